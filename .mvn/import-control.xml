@@ -360,6 +360,9 @@
     <subpackage name="jdbc">
       <allow pkg="dev.cistern.support.jdbc"/>
     </subpackage>
+    <subpackage name="snapshot">
+      <allow pkg="dev.cistern.support.snapshot"/>
+    </subpackage>
   </subpackage>
 
   <subpackage name="transactions">
@@ -413,6 +416,9 @@
     </subpackage>
     <subpackage name="transaction">
       <allow pkg="dev.cistern.reader.db2.(transaction|decode|log|schema)" regex="true"/>
+    </subpackage>
+    <subpackage name="snapshot">
+      <allow pkg="dev.cistern.reader.db2.(snapshot|connection|decode|schema)" regex="true"/>
     </subpackage>
   </subpackage>
 
@@ -473,6 +479,9 @@
     <subpackage name="transaction">
       <allow pkg="dev.cistern.reader.oceanbase.(transaction|decode|position|schema)" regex="true"/>
     </subpackage>
+    <subpackage name="snapshot">
+      <allow pkg="dev.cistern.reader.oceanbase.(snapshot|connection|decode)" regex="true"/>
+    </subpackage>
   </subpackage>
 
   <subpackage name="reader.oracle">
@@ -494,6 +503,9 @@
     </subpackage>
     <subpackage name="transaction">
       <allow pkg="dev.cistern.reader.oracle.(transaction|connection|decode|position|schema)" regex="true"/>
+    </subpackage>
+    <subpackage name="snapshot">
+      <allow pkg="dev.cistern.reader.oracle.(snapshot|connection|decode|schema)" regex="true"/>
     </subpackage>
   </subpackage>
 

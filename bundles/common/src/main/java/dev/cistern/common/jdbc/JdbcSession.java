@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -96,11 +97,16 @@ public class JdbcSession implements AutoCloseable {
 
     /** Runs a query and streams its rows, so the result may be larger than memory. */
     public void forEachRow(String sql, RowConsumer consumer, Object... parameters) {
+        forEachRowUntil(() -> false, sql, consumer, parameters);
+    }
+
+    /** Like {@link #forEachRow}, but drops the remaining rows once a condition holds. */
+    public void forEachRowUntil(BooleanSupplier isDone, String sql, RowConsumer consumer, Object... parameters) {
         call(open -> {
             try (PreparedStatement statement = prepare(open, sql)) {
                 bind(statement, parameters);
                 try (ResultSet result = executeQuery(statement)) {
-                    while (result.next()) {
+                    while (!isDone.getAsBoolean() && result.next()) {
                         consumer.accept(result);
                     }
                 }

@@ -1,10 +1,13 @@
 package dev.cistern.reader.oracle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.settings.Settings;
+import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.oracle.connection.OracleConnections;
 import dev.cistern.reader.oracle.connection.OracleServerInfo;
@@ -13,19 +16,21 @@ import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
 import dev.cistern.reader.oracle.connection.mining.RedoStream;
 import dev.cistern.reader.oracle.decode.OracleRecordWriter;
-import dev.cistern.reader.oracle.position.KnownTransactionStarts;
 import dev.cistern.reader.oracle.position.OraclePosition;
 import dev.cistern.reader.oracle.position.OracleStartResolver;
 import dev.cistern.reader.oracle.schema.OracleCatalogue;
 import dev.cistern.reader.oracle.schema.OracleSchemaHistory;
+import dev.cistern.reader.oracle.snapshot.OracleTableReader;
 import dev.cistern.reader.oracle.transaction.RedoInterpreter;
 import dev.cistern.support.capture.PollTimer;
 import dev.cistern.support.capture.Veil;
+import dev.cistern.support.snapshot.CaptureProgress;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection attempt: checks the prerequisites, finds the start position, and mines redo until a failure or an
@@ -38,6 +43,8 @@ final class OracleReader implements SourceReader {
     private final Capture capture;
     private final OracleConnections connections;
     private final PollTimer pollTimer = new PollTimer();
+    private final CaptureProgress progress = new CaptureProgress();
+    private volatile OracleTableReader.@Nullable Mining mining;
     private ZoneId serverZone = ZoneOffset.UTC;
 
     OracleReader(Source source, Capture capture) {
@@ -56,6 +63,7 @@ final class OracleReader implements SourceReader {
             OracleSchemaHistory history =
                     new OracleSchemaHistory(capture, new OracleCatalogue(session, serverInfo.name()));
             OraclePosition from = resolveStart(session, serverInfo, logs, history);
+            from.requireNoResetSince(serverInfo);
             history.checkFilter();
             Settings settings = source.settings();
             RedoStream.MiningContext context = new RedoStream.MiningContext(
@@ -63,9 +71,11 @@ final class OracleReader implements SourceReader {
                     new LogMinerPool(connections, serverInfo),
                     pollTimer,
                     settings.get(OracleReaderProvider.CONNECTIONS).intValue(),
-                    (int) Math.min(Integer.MAX_VALUE, settings.get(OracleReaderProvider.BUFFER)));
+                    (int) Math.min(Integer.MAX_VALUE, settings.get(OracleReaderProvider.BUFFER)),
+                    from::covers);
             RedoStream redo = new RedoStream(context, from.sequences(), from.fromScn());
             try {
+                mining = new OracleTableReader.Mining(serverInfo, from.fromScn(), progress);
                 capture.started(from);
                 OracleRecordWriter writer = new OracleRecordWriter(capture, history, session, serverInfo);
                 Veil veil = new Veil(settings);
@@ -75,6 +85,11 @@ final class OracleReader implements SourceReader {
                 redo.close();
             }
         }
+    }
+
+    @Override
+    public TableReader openTables() {
+        return new OracleTableReader(new OracleConnections(source), requireNonNull(mining));
     }
 
     @Override
@@ -99,7 +114,7 @@ final class OracleReader implements SourceReader {
                 target.map(text -> text.isEmpty() ? "earliest" : text).orElse(source.start()));
         capture.state().clear();
         if (!start.knowsOpenTransactions()) {
-            KnownTransactionStarts.enable(capture.state());
+            RedoInterpreter.noteStartInThePast(capture.state());
         }
         Optional<OraclePosition> previous =
                 stored.filter(position -> position.identity().equals(serverInfo.identity()));
@@ -134,6 +149,7 @@ final class OracleReader implements SourceReader {
                 idle = false;
             }
             interpreter.advance();
+            progress.advanceTo(redo.passedScn());
             capture.caughtUp();
             // Each poll makes the server read the whole online log. So after a poll without rows, pause for at least as
             // long as the poll took.

@@ -82,6 +82,11 @@ public final class OracleReaderProvider implements ReaderProvider {
     }
 
     @Override
+    public boolean hasSnapshots(Source source) {
+        return true;
+    }
+
+    @Override
     public SourceReader create(Source source, Capture capture) {
         return new OracleReader(source, capture);
     }

@@ -9,6 +9,7 @@ import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.oracle.connection.OracleConnections;
 import dev.cistern.reader.oracle.connection.OracleServerInfo;
 import dev.cistern.reader.oracle.connection.mining.LogMinerPool;
+import dev.cistern.reader.oracle.connection.mining.LogMinerQuery;
 import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue;
 import dev.cistern.reader.oracle.connection.mining.RedoLogCatalogue.RedoThread;
 import dev.cistern.reader.oracle.schema.OracleCatalogue;
@@ -57,7 +58,7 @@ final class OracleSurvey {
         } catch (CisternException e) {
             survey.prerequisites.add(
                     NOT_GRANTED.contains(JdbcSession.errorCode(e))
-                            ? Prerequisite.failed("Privileges", e, survey.grants())
+                            ? Prerequisite.failed("Privileges", e, survey.grants(false))
                             : Prerequisite.failed("Connection", e));
         }
         return new Survey(survey.prerequisites, tables);
@@ -69,11 +70,14 @@ final class OracleSurvey {
         OracleServerInfo serverInfo = OracleServerInfo.read(session);
         prerequisites.addAll(serverInfo.prerequisites());
         checkMining(connections, serverInfo);
+        if (serverInfo.amazonRds()) {
+            checkRetention(session);
+        }
         OracleCatalogue catalogue = new OracleCatalogue(session, serverInfo.name());
         List<TableId> tables = catalogue.tables().stream().map(OracleTable::id).toList();
         Map<TableId, TableColumns> captured =
                 tables.stream().filter(included).collect(Collectors.toMap(id -> id, catalogue::readColumns));
-        checkLogging(session, captured.keySet(), catalogue);
+        checkLogging(session, captured.keySet(), catalogue, serverInfo);
         List<TableId> nested = session.queryRows(NESTED_TABLES, catalogue::readId);
         checkColumns(captured, nested, session.queryRows(IDENTITY_TABLES, catalogue::readId));
         Set<String> privileges =
@@ -95,23 +99,41 @@ final class OracleSurvey {
     private void checkMining(OracleConnections connections, OracleServerInfo serverInfo) {
         try {
             RedoLogCatalogue logs = new RedoLogCatalogue(connections.openForMining(serverInfo));
-            RedoThread thread = logs.threads().stream()
-                    .filter(RedoThread::enabled)
-                    .findFirst()
-                    .orElseThrow();
+            RedoThread thread =
+                    logs.threads().stream().filter(RedoThread::open).findFirst().orElseThrow();
             int number = thread.number();
             LogMinerPool pool = new LogMinerPool(connections, serverInfo);
             logs.files(number, thread.sequence(), thread.sequence())
-                    .forEach(
-                            (sequence, file) -> pool.mine(file, file.fileNames().get(0), Long.MAX_VALUE, row -> {}));
+                    .forEach((sequence, file) -> pool.mine(LogMinerQuery.after(file, Long.MAX_VALUE, row -> {}), 0));
             String available = logs.contiguousLogs(number).size() + " logs of redo thread " + number + " are available";
             prerequisites.add(Prerequisite.ok("Mining", "The online log can be mined; " + available));
         } catch (CisternException e) {
-            prerequisites.add(Prerequisite.failed("Mining", e, grants()));
+            prerequisites.add(Prerequisite.failed("Mining", e, grants(serverInfo.amazonRds())));
         }
     }
 
-    private void checkLogging(JdbcSession session, Set<TableId> captured, OracleCatalogue catalogue) {
+    /** By default RDS deletes a log as soon as it is archived. Often only the master user may read that setting. */
+    private void checkRetention(JdbcSession session) {
+        String[] fix = {"EXEC rdsadmin.rdsadmin_util.set_configuration('archivelog retention hours', '24');", "COMMIT;"
+        };
+        try {
+            String hours = session.queryFirst(
+                            "SELECT VALUE FROM RDSADMIN.RDS_CONFIGURATION WHERE NAME = 'archivelog retention hours'",
+                            row -> JdbcSession.textOrEmpty(row, 1))
+                    .orElse("0");
+            prerequisites.add(Prerequisite.ok("Retention", "Archived logs are kept for " + hours + " hours")
+                    .orFail(!hours.matches("0*"), "Capture could not resume after a pause. As the master user:", fix));
+        } catch (CisternException e) {
+            if (!NOT_GRANTED.contains(JdbcSession.errorCode(e))) {
+                throw e;
+            }
+            prerequisites.add(Prerequisite.ok("Retention", "The retention of archived logs cannot be read")
+                    .orAdvise(false, "It is 0 hours unless the master user has run:", fix));
+        }
+    }
+
+    private void checkLogging(
+            JdbcSession session, Set<TableId> captured, OracleCatalogue catalogue, OracleServerInfo serverInfo) {
         boolean allColumns =
                 session.queryRows(DATABASE_LOGGING, row -> row.getString(1)).contains("YES");
         boolean allKeys = allColumns
@@ -133,7 +155,7 @@ final class OracleSurvey {
                 .orAdvise(
                         allKeys,
                         "A table that is created later will lack its key in the log, unless you run:",
-                        "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA (PRIMARY KEY) COLUMNS;"));
+                        serverInfo.keyLoggingStatement()));
     }
 
     private void checkColumns(Map<TableId, TableColumns> captured, List<TableId> nested, List<TableId> identities) {
@@ -159,18 +181,21 @@ final class OracleSurvey {
                 .orFail(unsupported.isEmpty(), "Add these tables to exclude.")
                 .orAdvise(
                         risky.isEmpty(),
-                        "Depending on the Oracle version, these can stop the store until they or their tables are excluded: "
+                        "Depending on the Oracle version, these can stop the store until their tables are excluded:  "
                                 + Messages.listNames(risky)));
     }
 
-    private String[] grants() {
+    private String[] grants(boolean amazonRds) {
         boolean common = source.user().toUpperCase(Locale.ROOT).startsWith("C##");
         String to = " TO " + quotedUser() + (common ? " CONTAINER = ALL;" : ";");
+        String name = new SqlTokens(source.user()).next().replace("'", "''");
         return new String[] {
             "GRANT CREATE SESSION, LOGMINING, SELECT ANY TRANSACTION, SELECT ANY TABLE, FLASHBACK ANY TABLE"
                     + (common ? ", SET CONTAINER" : "") + to,
-            "GRANT SELECT_CATALOG_ROLE, EXECUTE_CATALOG_ROLE" + to
-                    + (common ? "" : " -- a pluggable database needs a common user, C##...")
+            "GRANT SELECT_CATALOG_ROLE, EXECUTE_CATALOG_ROLE" + to,
+            amazonRds
+                    ? "EXEC rdsadmin.rdsadmin_util.grant_sys_object('DBMS_LOGMNR', '" + name + "', 'EXECUTE');"
+                    : "GRANT EXECUTE ON SYS.DBMS_LOGMNR" + to
         };
     }
 

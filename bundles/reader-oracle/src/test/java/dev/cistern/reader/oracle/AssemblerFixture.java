@@ -32,6 +32,7 @@ final class AssemblerFixture implements CommittedChangeHandler, AutoCloseable {
         assembler = new OracleTransactionAssembler(
                 manager,
                 new Veil(new Settings(Map.of("exclude.columns", "a.b.c"))),
+                "",
                 row -> Position.of(new byte[0], ""));
     }
 
@@ -69,8 +70,13 @@ final class AssemblerFixture implements CommittedChangeHandler, AutoCloseable {
     }
 
     @Override
-    public void onAmbiguousUndo(RedoRow undo, ChangeSink records) {
+    public void onUncertainChange(RedoRow undo, ChangeSink records) {
         ambiguousUndos++;
+    }
+
+    @Override
+    public void onUnreadableChange(RedoRow row, ChangeSink records) {
+        throw new AssertionError(row);
     }
 
     @Override

@@ -113,6 +113,7 @@ class LobRowSequencesTest {
                 9,
                 "",
                 "AAAAAAAAAAAAAAAAA" + (step.charAt(1) == '?' ? "A" : "B"),
-                sql);
+                sql,
+                RedoRow.Pass.FIRST);
     }
 }

@@ -97,8 +97,8 @@ public class PublishedRowsTest {
     private void assertSequence(JsonNode sequence) throws SQLException {
         String id = sequence.get("id").asText();
         try (AssemblerFixture fixture = new AssemblerFixture(folder)) {
-            LogMinerQuery contents =
-                    new LogMinerQuery(new RedoLogFile(1, 1, RedoLogFile.State.ARCHIVED, List.of()), 0, fixture::accept);
+            LogMinerQuery contents = LogMinerQuery.after(
+                    new RedoLogFile(1, 1, RedoLogFile.State.ARCHIVED, 1, 2, List.of()), 0, fixture::accept);
             for (int i = 0; i < sequence.get("rows").size(); i++) {
                 contents.accept(toResultSet(sequence.get("rows").get(i), i, TEXTS.getOrDefault(id, List.of())));
             }

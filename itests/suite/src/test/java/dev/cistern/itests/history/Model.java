@@ -41,6 +41,7 @@ public final class Model implements AutoCloseable {
     private final Map<List<Object>, Long> rowIds = new HashMap<>();
     private final List<ModelEvent.Commit> commits = new ArrayList<>();
     private long lastNumber;
+    private boolean invisibleCommit;
 
     /** Creates an empty database in one of H2's compatibility modes, such as "Oracle". */
     public Model(String mode, Consumer<ModelEvent> log) {
@@ -84,6 +85,31 @@ public final class Model implements AutoCloseable {
                 return rows;
             }
         });
+    }
+
+    /** Runs a query on the rows that are visible now. */
+    public synchronized List<Object[]> query(String sql, List<Object> parameters) throws SQLException {
+        return SqlEndpoint.run(adminConnection, sql, parameters.toArray());
+    }
+
+    /** Whether the last commit is logged but not yet visible; see {@link ModelSession#LOG_COMMIT}. */
+    public synchronized boolean hasInvisibleCommit() {
+        return invisibleCommit;
+    }
+
+    /** Waits, without the lock, until every logged commit is visible. */
+    public synchronized void awaitVisibility() {
+        while (invisibleCommit) {
+            Await.unchecked(() -> {
+                wait();
+                return this;
+            });
+        }
+    }
+
+    synchronized void setInvisibleCommit(boolean invisible) {
+        invisibleCommit = invisible;
+        notifyAll();
     }
 
     @Override

@@ -17,6 +17,9 @@ import org.h2.api.Trigger;
  * emit an undo event for each change.
  */
 public final class ModelSession {
+    /** A statement that logs the commit, which becomes visible only at the next COMMIT. No other session may commit in between. */
+    public static final String LOG_COMMIT = "LOG COMMIT";
+
     private static final ThreadLocal<ModelSession> RUNNING = new ThreadLocal<>();
 
     private final Model model;
@@ -74,6 +77,9 @@ public final class ModelSession {
         synchronized (model) {
             if (sql.equals("BEGIN")) {
                 begun = true;
+            } else if (sql.equals(LOG_COMMIT)) {
+                model.setInvisibleCommit(transaction != 0);
+                end(new ModelEvent.Commit(transaction, Instant.now(), List.copyOf(changes)));
             } else if (!model.runIfDdl(sql)) {
                 int before = changes.size();
                 RUNNING.set(this);
@@ -100,6 +106,7 @@ public final class ModelSession {
             end(new ModelEvent.Rollback(transaction));
         } else if (sql.equals("COMMIT") || (autoCommit && !begun)) {
             h2.commit();
+            model.setInvisibleCommit(false);
             end(new ModelEvent.Commit(transaction, Instant.now(), List.copyOf(changes)));
         }
     }

@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
@@ -97,7 +98,9 @@ public final class SqlEndpoint {
                 Object[] row = new Object[result.getMetaData().getColumnCount()];
                 for (int i = 0; i < row.length; i++) {
                     Object value = result.getObject(i + 1);
-                    row[i] = value instanceof Timestamp time ? time.toLocalDateTime() : value;
+                    row[i] = value instanceof Clob
+                            ? result.getString(i + 1)
+                            : value instanceof Timestamp time ? time.toLocalDateTime() : value;
                 }
                 rows.add(row);
             }

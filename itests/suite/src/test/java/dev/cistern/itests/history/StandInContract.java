@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.itests.contract.ReaderContract;
 import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.CopyTarget;
 import dev.cistern.itests.harness.Installation;
+import dev.cistern.itests.harness.Postgres;
+import dev.cistern.itests.harness.PostgresServer;
+import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -66,6 +70,50 @@ public abstract class StandInContract extends ReaderContract {
     }
 
     @Test
+    void aSnapshotUnderCommitsThatAreLoggedBeforeTheyAreVisibleEqualsSelect() {
+        snapshotUnderLoad(1);
+    }
+
+    @Test
+    @Tag("slow")
+    void snapshotsWithMoreSeedsEqualSelect() {
+        for (long seed = 2; seed < 8; seed++) {
+            snapshotUnderLoad(seed);
+        }
+    }
+
+    @Test
+    void aCopyLoadsExistingRowsOfEveryTypeAndAComparisonRepairsIt() throws SQLException {
+        StandIn source = closeLater(standIn(1));
+        try (RandomHistory history = new RandomHistory(source, 3, supportedColumnChanges())) {
+            history.play(400);
+        }
+        Postgres target = PostgresServer.shared(18).client();
+        String copy = "copy_of_" + reader();
+        target.recreate(copy);
+        Map<String, String> settings = source.storeSettings(RandomHistory.NAMESPACE);
+        settings.put("start", "snapshot");
+        Map<String, String> sinkSettings = CopyTarget.settings(target, copy, target.port());
+        sinkSettings.put("store", copy);
+        Installation cistern = Installation.shared().withSink("jdbc");
+        try (StoreClient store = cistern.api().store(copy).create(settings);
+                SinkClient sink = cistern.api().sink(copy)) {
+            store.assertReplayAfterSnapshotEqualsSelect(source, RandomHistory.NAMESPACE);
+            store.assertKeptRowsEqualSelect(source, RandomHistory.NAMESPACE, List.of("items", "notes"));
+            sink.send("PUT", "", sinkSettings).ok();
+            sink.awaitDelivery(store);
+            Await.until("the copy's rows", () -> sink.status().path("repairing").isEmpty());
+            target.execute("DELETE FROM " + copy + ".items WHERE id = (SELECT MIN(id) FROM " + copy + ".items)");
+
+            assertThat(sink.compare(Map.of("repair", true)).toString())
+                    .contains("\"state\":\"DONE\"", "\"missing\":1", "\"different\":0", "\"extra\":0");
+            sink.awaitDelivery(store);
+            assertThat(target.query("SELECT id FROM " + copy + ".items"))
+                    .hasSameSizeAs(source.select(RandomHistory.NAMESPACE, "items"));
+        }
+    }
+
+    @Test
     void theListOfReadersSaysThatThisReaderIsUntestedOnALiveServer() {
         assertThat(Installation.shared()
                         .api()
@@ -76,6 +124,35 @@ public abstract class StandInContract extends ReaderContract {
                 .singleElement()
                 .asString()
                 .contains("not run against a live server");
+    }
+
+    /** Each read must equal the row at its offset, which the replay checks, and the snapshot resumes after a stop. */
+    private void snapshotUnderLoad(long seed) {
+        StandIn source = closeLater(standIn(seed));
+        Map<String, String> settings = source.storeSettings(LateCommits.NAMESPACE);
+        settings.putAll(Map.of(
+                "start",
+                "snapshot",
+                "snapshot.rate",
+                "150",
+                "snapshot.chunk",
+                String.valueOf(20 + new Random(seed).nextInt(30))));
+        try (StoreClient store = Installation.shared().api().store("older")) {
+            try (LateCommits load = new LateCommits(source, seed)) {
+                store.create(settings)
+                        .awaitStatus(
+                                "some rows",
+                                status -> status.at("/snapshot/rows").asInt() > LateCommits.ROWS / 3);
+                store.stop();
+                store.start();
+                store.awaitSnapshot("DONE");
+                assertThat(load.commits()).isGreaterThan(10);
+            }
+            store.assertReplayAfterSnapshotEqualsSelect(source, LateCommits.NAMESPACE);
+            assertThat(store.records("snapshot-begin"))
+                    .filteredOn(begin -> begin.get("table").asText().equals("stock"))
+                    .hasSize(1);
+        }
     }
 
     private void play(long seed) throws SQLException {
@@ -103,7 +180,7 @@ public abstract class StandInContract extends ReaderContract {
                 }
             }
             store.caughtUp(source, RandomHistory.NAMESPACE);
-            store.assertHasNoSnapshots(settings);
+
             new ModelVerifier(source.model(), earlier, table -> !table.name().equals("ignored"))
                     .assertMatches(store.records());
         }

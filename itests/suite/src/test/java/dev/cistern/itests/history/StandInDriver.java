@@ -31,7 +31,8 @@ import java.util.regex.Pattern;
  * instance.
  */
 public final class StandInDriver implements Driver {
-    private static final Pattern URL = Pattern.compile("jdbc:(?:oracle:thin:@tcp|db2)://127\\.0\\.0\\.1:(\\d+)/.+");
+    private static final Pattern URL =
+            Pattern.compile("jdbc:(?:oracle|db2|oceanbase):.*127\\.0\\.0\\.1(?::|\\)\\(PORT=)(\\d+)[/)].*");
 
     private Socket socket;
     private ObjectOutputStream out;
@@ -132,7 +133,7 @@ public final class StandInDriver implements Driver {
                 case "getString" -> value == null ? null : value.toString();
                 case "getLong" -> value == null ? 0 : new BigDecimal(value.toString()).longValueExact();
                 case "getInt" -> value == null ? 0 : new BigDecimal(value.toString()).intValueExact();
-                case "getCharacterStream" -> value == null ? null : new StringReader((String) value);
+                case "getCharacterStream" -> value == null ? null : new StringReader(value.toString());
                 case "getBinaryStream" -> value == null ? null : new ByteArrayInputStream((byte[]) value);
                 default -> throw new SQLFeatureNotSupportedException(method.getName());
             };

@@ -13,7 +13,6 @@ import dev.cistern.itests.harness.PostgresServer;
 import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.SinkClient;
 import dev.cistern.itests.harness.StoreClient;
-import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.history.ModelVerifier;
 import dev.cistern.itests.history.RandomHistory;
 import java.io.IOException;
@@ -209,7 +208,7 @@ class OracleIT {
     }
 
     @Test
-    void aPositionStartsAnotherStoreWhileAPlainScnMayMissABeginning() throws SQLException {
+    void aTransactionThatIsOpenAtTheStartArrivesWholeOrLeavesAGap() throws SQLException {
         store.create(settings);
         String position;
         try (Connection open = oracle.connect();
@@ -222,25 +221,24 @@ class OracleIT {
             statement.execute("INSERT INTO shop.orders VALUES (2, 2)");
             open.commit();
         }
-        Map<String, List<String>> expected = Map.of(
-                position,
-                List.of("insert 1 1.00", "insert 2 2.00"),
-                position.split(":")[1],
-                List.of("gap", "insert 2 2.00"));
-        expected.forEach((start, summaries) -> {
+        for (String start : List.of(position, position.split(":")[1])) {
             store.close();
             settings.put("start", start);
             assertThat(store.create(settings).caughtUp(oracle, "shop", "insert", "gap"))
                     .extracting(Api::summary)
-                    .isEqualTo(summaries);
-        });
+                    .containsExactly("insert 1 1.00", "insert 2 2.00");
+        }
+        store.close();
+        oracle.deleteArchives();
+        assertThat(store.create(settings).caughtUp(oracle, "shop", "insert", "gap"))
+                .extracting(Api::summary)
+                .containsExactly("gap", "insert 2 2.00");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             255 | Unsupported | LogMiner does not support this change
             34  | none | redo is missing
-            1   | insert into "shop"."orders"("id","total") values ('1','4111's') | SQL_REDO cannot be read
             1   | insert into "shop"."orders"("id","total") values ('1','4111x') | A value of total does not fit its type NUMBER(8,2)
             1   | insert into "shop"."orders"("COL 1","COL 2","COL 3") values (NULL,NULL,NULL) | has the column COL 3
             3   | update "shop"."orders" set "total" = '1' where "total" = '2' | ADD SUPPLEMENTAL LOG DATA
@@ -248,7 +246,7 @@ class OracleIT {
     void whatCannotBeReadStopsTheStoreWithoutShowingValues(int code, String sql, String error) {
         store.create(settings);
         synchronized (oracle.model()) {
-            oracle.redo.inject(code, oracle.model().table("shop", "orders").orElseThrow(), sql);
+            oracle.redo.inject(code, 1, oracle.model().table("shop", "orders").orElseThrow(), sql);
         }
         assertThat(store.awaitState("FAILED")).contains(error, "SCN").doesNotContain("4111");
         assertThat(store.records()).isEmpty();
@@ -289,13 +287,5 @@ class OracleIT {
                         "longer than 30");
         store.start();
         assertThat(store.awaitState("FAILED")).contains("NOARCHIVELOG");
-    }
-
-    @Test
-    void theFeatureBringsOraclesOwnDriver() {
-        int unused = Workspace.freePort();
-        store.put(Map.of("url", "jdbc:oracle:thin:@//127.0.0.1:" + unused + "/sales", "user", "cdc", "password", "pw"));
-
-        assertThat(store.awaitState("RETRYING")).contains("Cannot reach Oracle at 127.0.0.1:" + unused, "ORA-12541");
     }
 }

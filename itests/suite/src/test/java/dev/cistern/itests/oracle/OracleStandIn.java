@@ -6,6 +6,7 @@ import dev.cistern.itests.history.ModelTable;
 import dev.cistern.itests.history.SqlEndpoint;
 import dev.cistern.itests.history.StandIn;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,12 +20,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -33,9 +35,6 @@ import java.util.stream.IntStream;
  */
 public final class OracleStandIn extends StandIn {
     private static final int GROUPS = 3;
-    private static final int MAX_PIECE_CHARS = 4000;
-    private static final Pattern LOOKUP =
-            Pattern.compile("SELECT \"(\\w+)\" FROM \"(\\w+)\"\\.\"(\\w+)\"( AS OF SCN \\?)? WHERE \"id\" = \\?");
 
     final RedoWriter redo;
 
@@ -43,16 +42,24 @@ public final class OracleStandIn extends StandIn {
     final Map<String, Integer> failures = new ConcurrentHashMap<>();
 
     private final Connection views = SqlEndpoint.catalogue("Oracle", "stand-ins/oracle.sql");
-    private final Map<Long, ModelEvent.Commit> commitsByScn = new TreeMap<>();
+    private final SortedMap<Long, ModelEvent.Commit> commitsByScn = new TreeMap<>();
     private final Set<Integer> deleted = new HashSet<>();
     private final AtomicInteger mining = new AtomicInteger();
     private volatile int peakMiners;
+    private volatile boolean localUser;
     private volatile int rowsPerSecond = Integer.MAX_VALUE;
 
     public OracleStandIn(long seed, int threads, int rowsPerLog) {
         super("Oracle");
         redo = new RedoWriter(seed, threads, rowsPerLog, this::listLogs);
         listLogs();
+    }
+
+    /** Makes the account a local user, which cannot leave its pluggable database. */
+    OracleStandIn withLocalUser() {
+        localUser = true;
+        alter("UPDATE USER_USERS SET COMMON = 'NO'");
+        return this;
     }
 
     /** Limits each mining session to the given number of rows per second, to imitate a real LogMiner. */
@@ -66,7 +73,7 @@ public final class OracleStandIn extends StandIn {
                 "url",
                 "oracle://127.0.0.1:" + port() + "/sales",
                 "user",
-                "c##cdc",
+                localUser ? "cdc" : "c##cdc",
                 "password",
                 PASSWORD,
                 "include",
@@ -97,6 +104,19 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
+    /** Shuts a RAC instance down or starts it. It has no current log meanwhile. */
+    void setOpen(int thread, boolean open) {
+        synchronized (model) {
+            if (open) {
+                redo.closedThreads.remove(thread);
+            } else {
+                redo.closedThreads.add(thread);
+                redo.switchLog(thread);
+            }
+            listLogs();
+        }
+    }
+
     /** Marks all archived logs of the first redo thread as deleted. */
     void deleteArchives() {
         synchronized (model) {
@@ -124,7 +144,10 @@ public final class OracleStandIn extends StandIn {
 
     @Override
     protected void serve(Socket socket) throws IOException, ClassNotFoundException {
-        Map<String, String> session = new HashMap<>();
+        AtomicBoolean inRoot = new AtomicBoolean();
+        AtomicBoolean ofSnapshot = new AtomicBoolean();
+        List<String> files = new ArrayList<>();
+        AtomicReference<List<Object>> range = new AtomicReference<>();
         SqlEndpoint.serve(socket.getInputStream(), socket.getOutputStream(), error(1017), (sql, parameters, rows) -> {
             for (String key : failures.keySet()) {
                 Integer code = sql.contains(key) ? failures.remove(key) : null;
@@ -132,22 +155,26 @@ public final class OracleStandIn extends StandIn {
                     throw error(code);
                 }
             }
-            if (sql.startsWith("ALTER SESSION")) {
-                session.merge("settings", sql, String::concat);
-            } else if (sql.contains("DBMS_LOGMNR")) {
-                if (!session.get("settings").contains("CDB$ROOT") || sql.contains("COMMITTED_DATA_ONLY")) {
+            if (sql.contains("CDB$ROOT") && localUser) {
+                throw error(1031);
+            } else if (sql.startsWith("ALTER SESSION")) {
+                inRoot.compareAndSet(false, sql.contains("CDB$ROOT"));
+            } else if (sql.contains("ADD_LOGFILE")) {
+                if (!inRoot.get()) {
                     throw error(65040);
                 }
-                session.put(
-                        sql.replaceFirst("(?s).*DBMS_LOGMNR\\.(\\w+)[(;].*", "$1"),
-                        parameters.isEmpty() ? "" : (String) parameters.get(0));
+                files.removeIf(earlier -> sql.contains(".NEW"));
+                files.add((String) parameters.get(0));
+            } else if (sql.contains("DBMS_LOGMNR")) {
+                range.set(sql.contains("START_LOGMNR") ? parameters : null);
             } else if (sql.contains("V$LOGMNR_CONTENTS")) {
-                if (session.remove("START_LOGMNR") == null) {
+                if (range.get() == null || inRoot.get() != range.get().isEmpty()) {
                     throw error(1306);
                 }
-                send(contents(session.get("ADD_LOGFILE"), sql, parameters), rows);
+                send(contents(files, range.get(), sql, parameters), rows);
             } else {
-                query(sql, parameters).forEach(rows);
+                ofSnapshot.compareAndSet(false, sql.contains("START_SCN < ?"));
+                query(sql, parameters, ofSnapshot.get()).forEach(rows);
             }
         });
     }
@@ -170,17 +197,33 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
-    private List<Object[]> query(String sql, List<Object> parameters) throws SQLException {
+    private List<Object[]> query(String sql, List<Object> parameters, boolean ofSnapshot) throws SQLException {
         synchronized (model) {
-            Matcher lookup = LOOKUP.matcher(sql);
-            if (lookup.matches()) {
-                return lookUp(lookup, parameters);
+            if (OracleTables.isQueryOfTable(sql)) {
+                return new OracleTables(model, commitsByScn).query(sql, parameters);
             }
-            SqlEndpoint.run(views, "UPDATE V$DATABASE SET CURRENT_SCN = ?", redo.scn);
-            SqlEndpoint.run(views, "UPDATE V$THREAD SET LAST_REDO_CHANGE# = ?", redo.scn);
+            // Reading the SCN advances it. On RAC, a snapshot's instance can be behind a commit that another has
+            // logged.
+            redo.scn++;
+            SqlEndpoint.run(
+                    views,
+                    "UPDATE V$DATABASE SET CURRENT_SCN = ?",
+                    model.hasInvisibleCommit() && ofSnapshot ? commitsByScn.lastKey() - 1 : redo.scn);
+            if (sql.contains("LAST_REDO_BLOCK")) {
+                redo.endBlocks();
+            }
+            for (int thread = 1; thread <= redo.threads.size(); thread++) {
+                SqlEndpoint.run(
+                        views,
+                        "UPDATE V$THREAD SET LAST_REDO_CHANGE# = ?, LAST_REDO_BLOCK = ? WHERE THREAD# = ? AND STATUS = 'OPEN'",
+                        redo.scn,
+                        1 + redo.current(thread).rows().size() / RedoWriter.ROWS_PER_BLOCK,
+                        thread);
+            }
             SqlEndpoint.run(views, "DELETE FROM GV$TRANSACTION");
             redo.openSince().forEach(scn -> SqlEndpoint.insert(views, "GV$TRANSACTION", scn));
             String forH2 = sql.replace("SYS_CONTEXT('USERENV', 'CON_NAME')", "'" + RedoWriter.CONTAINER + "'")
+                    .replace("SYS_CONTEXT('USERENV', 'CON_ID')", "3")
                     .replace(
                             "SYSDATE",
                             "TIMESTAMP '"
@@ -191,96 +234,58 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
-    private List<Object[]> lookUp(Matcher lookup, List<Object> parameters) throws SQLException {
-        ModelTable table = model.table(lookup.group(2), lookup.group(3)).orElseThrow(() -> error(942));
-        long asOf = lookup.group(4) == null ? redo.scn : (Long) parameters.get(0);
-        Object key = ((Long) parameters.get(parameters.size() - 1)).intValue();
-        List<Object[]> found = new ArrayList<>();
-        commitsByScn.forEach((scn, commit) -> commit.survivors().forEach(event -> {
-            if (scn <= asOf
-                    && event instanceof ModelEvent.Change change
-                    && change.table().id() == table.id()) {
-                if (change.before() != null && change.before().get(0).equals(key)) {
-                    found.clear();
-                }
-                if (change.after() != null && change.key().equals(key)) {
-                    found.add(new Object[] {change.after().get(change.table().indexOf(lookup.group(1)))});
-                }
-            }
-        }));
-        return found;
-    }
-
-    private List<Object[]> contents(String file, String sql, List<Object> parameters) throws SQLException {
+    /** With a range of SCNs, Oracle chooses the logs of all redo threads itself. */
+    private List<Object[]> contents(List<String> files, List<Object> range, String sql, List<Object> parameters)
+            throws SQLException {
         synchronized (model) {
-            String[] name = file.split("[_.]");
-            int number = Integer.parseInt(name[2]);
-            // Online files are reused in rotation, so each holds the newest log of its group.
-            RedoWriter.Log log = redo.threads.get(Integer.parseInt(name[1]) - 1).stream()
-                    .filter(candidate -> name[0].equals("redo")
-                            ? candidate.sequence() % GROUPS == number
-                            : candidate.sequence() == number)
-                    .reduce((older, newer) -> newer)
-                    .orElseThrow();
-            SqlEndpoint.run(views, "TRUNCATE TABLE V$LOGMNR_CONTENTS");
-            for (int i = 0; i < log.rows().size(); i++) {
-                addContentsRow(log, i);
+            MinedContents contents = new MinedContents(views, model, redo);
+            if (range.isEmpty()) {
+                contents.fill(files.stream().map(this::logIn).toList(), 0, Long.MAX_VALUE, null);
+            } else {
+                contents.fill(
+                        redo.threads.stream().flatMap(List::stream).toList(),
+                        (Long) range.get(0),
+                        (Long) range.get(1),
+                        RedoWriter.CONTAINER);
             }
             return SqlEndpoint.run(views, sql, parameters.toArray());
         }
     }
 
-    private void addContentsRow(RedoWriter.Log log, int index) {
-        RedoWriter.Row row = log.rows().get(index);
-        ModelTable atChange = row.table();
-        ModelTable current = atChange == null
-                ? null
-                : model.tables().stream()
-                        .filter(table -> table.id() == atChange.id())
-                        .findFirst()
-                        .orElse(null);
-        String owner = row.code() == 5 ? atChange.schema() : current == null ? "UNKNOWN" : current.schema();
-        boolean named = current != null && current.columns().equals(atChange.columns());
-        String sql = row.sql()
-                .apply(new RedoText(
-                        atChange,
-                        "\"" + owner + "\".\"" + (current == null ? "OBJ# " + row.object() : current.name()) + "\"",
-                        named));
-        boolean hasAddress = row.code() != 36 || index % 2 == 0;
-        int at = 0;
-        do {
-            String piece = sql == null ? null : sql.substring(at, Math.min(sql.length(), at + MAX_PIECE_CHARS));
-            at += MAX_PIECE_CHARS;
-            SqlEndpoint.insert(
-                    views,
-                    "V$LOGMNR_CONTENTS",
-                    row.scn(),
-                    row.time().withNano(0),
-                    7,
-                    row.slot(),
-                    row.sequence(),
-                    row.code(),
-                    row.undo() ? 1 : 0,
-                    owner,
-                    row.rowId(),
-                    hasAddress ? log.sequence() : 0,
-                    hasAddress ? 2 + index / 3 : 0,
-                    hasAddress ? 16 + index % 3 * 100 : 0,
-                    row.object(),
-                    piece,
-                    sql != null && at < sql.length() ? 1 : 0,
-                    row.code() == 5 ? "USER DDL (PlSql=0 RecDep=0)" : null,
-                    named ? 0 : 2,
-                    row.container());
-        } while (sql != null && at < sql.length());
+    /** Online files are reused in rotation, so each holds the newest log of its group. */
+    private RedoWriter.Log logIn(String file) {
+        String[] name = file.split("[_.]");
+        int number = Integer.parseInt(name[2]);
+        return redo.threads.get(Integer.parseInt(name[1]) - 1).stream()
+                .filter(candidate -> name[0].equals("redo")
+                        ? candidate.sequence() % GROUPS == number
+                        : candidate.sequence() == number)
+                .reduce((older, newer) -> newer)
+                .orElseThrow();
     }
 
     private void listLogs() {
         List.of("V$LOG", "V$LOGFILE", "V$ARCHIVED_LOG", "V$THREAD").forEach(view -> alter("DELETE FROM " + view));
         for (List<RedoWriter.Log> logs : redo.threads) {
             int thread = logs.get(0).thread();
-            SqlEndpoint.insert(views, "V$THREAD", thread, "OPEN", "PUBLIC", logs.size(), 1, 0, 0);
-            for (RedoWriter.Log log : logs) {
+            boolean open = !redo.closedThreads.contains(thread);
+            int last = open ? logs.size() : logs.size() - 1;
+            SqlEndpoint.insert(
+                    views,
+                    "V$THREAD",
+                    thread,
+                    open ? "OPEN" : "CLOSED",
+                    "PUBLIC",
+                    last,
+                    1,
+                    0,
+                    redo.current(thread).firstScn() - 1,
+                    last,
+                    0);
+            for (RedoWriter.Log log : logs.subList(0, last)) {
+                Object nextScn = log.sequence() == logs.size()
+                        ? new BigDecimal("18446744073709551615")
+                        : logs.get(log.sequence()).firstScn();
                 int age = logs.size() - log.sequence();
                 if (age < GROUPS) {
                     int group = thread * 10 + log.sequence() % GROUPS;
@@ -291,7 +296,8 @@ public final class OracleStandIn extends StandIn {
                             thread,
                             log.sequence(),
                             age == 0 ? "CURRENT" : "INACTIVE",
-                            log.firstScn());
+                            log.firstScn(),
+                            nextScn);
                     SqlEndpoint.insert(views, "V$LOGFILE", group, null, "redo_" + thread + "_" + group % 10 + ".log");
                 }
                 // The archiver is one log behind.
@@ -307,7 +313,8 @@ public final class OracleStandIn extends StandIn {
                             "2020-01-01",
                             log.firstScn(),
                             "NO",
-                            thread == 1 && deleted.contains(log.sequence()) ? "D" : "A");
+                            thread == 1 && deleted.contains(log.sequence()) ? "D" : "A",
+                            nextScn);
                 }
             }
         }
@@ -349,7 +356,8 @@ public final class OracleStandIn extends StandIn {
                 "N",
                 "N",
                 "NO",
-                partitioned ? null : "NO");
+                partitioned ? null : "NO",
+                null);
         SqlEndpoint.insert(views, "DBA_CONSTRAINTS", owner, "SYS_C" + table.id(), "P", table.name());
         SqlEndpoint.insert(
                 views,
@@ -385,7 +393,7 @@ public final class OracleStandIn extends StandIn {
         }
     }
 
-    private static SQLException error(int code) {
+    static SQLException error(int code) {
         return new SQLException("ORA-%05d: as the stand-in was told".formatted(code), "72000", code);
     }
 }

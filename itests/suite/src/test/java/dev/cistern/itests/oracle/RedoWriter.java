@@ -5,10 +5,13 @@ import dev.cistern.itests.history.ModelTable;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -21,13 +24,18 @@ import java.util.stream.LongStream;
 final class RedoWriter {
     static final String CONTAINER = "SALES";
     static final ZoneOffset SERVER_ZONE = ZoneOffset.of("+05:30");
-    static final long UNKNOWN_SEQUENCE = 0xFFFF_FFFFL;
+    static final int ROWS_PER_BLOCK = 3;
 
     private static final String DUMMY_ROW_ID = "A".repeat(18);
+    private static final int INTERNAL = 0;
     private static final int MAX_INLINE_CHARS = 2000;
 
-    /** A row of V$LOGMNR_CONTENTS. Its SQL is a function, because the text depends on the dictionary at mining time. */
+    /** A row of V$LOGMNR_CONTENTS. Its SQL is a function, because the text depends on the dictionary at mining time.
+     *
+     * @param statement the number of the change that it belongs to; 0 if LogMiner shows it whatever else is mined
+     */
     record Row(
+            long statement,
             long scn,
             LocalDateTime time,
             int code,
@@ -44,10 +52,17 @@ final class RedoWriter {
     record Log(int thread, int sequence, long firstScn, List<Row> rows) {}
 
     /** An open transaction. Its strand holds the redo that has not been flushed to the log yet. */
-    private record OpenTransaction(int thread, int slot, long firstScn, int firstLog, List<Row> strand) {}
+    private record OpenTransaction(int thread, int slot, long firstScn, List<Row> strand) {}
 
     final List<List<Log>> threads = new ArrayList<>();
+    /** How many rows each statement has, in the logs and in strands. */
+    final Map<Long, Integer> statementSizes = new HashMap<>();
+
+    /** The redo threads whose instances are shut down. */
+    final Set<Integer> closedThreads = new HashSet<>();
+
     long scn = 1000;
+    private long statement;
 
     private final Map<Long, OpenTransaction> open = new LinkedHashMap<>();
     private final Random random;
@@ -83,7 +98,11 @@ final class RedoWriter {
         scn += 1 + random.nextInt(2);
         OpenTransaction work = open.computeIfAbsent(event.transaction(), this::begin);
         if (event instanceof ModelEvent.Change change) {
+            statement = scn;
             change(change);
+            // A row's pieces end with redo that LogMiner does not show, and that can reach the log much later.
+            add(change, INTERNAL, null, -1, DUMMY_ROW_ID, text -> null);
+            statement = 0;
         } else if (event instanceof ModelEvent.Undo undo) {
             ModelEvent.Change change = undo.change();
             int code = change.before() == null ? 2 : change.after() == null ? 1 : 3;
@@ -124,7 +143,11 @@ final class RedoWriter {
         }
         // Redo in a private strand reaches the log late, with its original SCN. RAC does not use private strands.
         if (threads.size() > 1 || work.strand().size() > 6) {
+            List<Row> late = event instanceof ModelEvent.Change
+                    ? List.of(work.strand().remove(work.strand().size() - 1))
+                    : List.of();
             flush(work);
+            work.strand().addAll(late);
         }
         if (current(work.thread()).rows().size() >= rowsPerLog) {
             switchLog(work.thread());
@@ -137,17 +160,18 @@ final class RedoWriter {
         onLogSwitch.run();
     }
 
-    /** Appends a row that corresponds to no model event, followed by its transaction's commit. */
-    void inject(int code, ModelTable table, String sql) {
-        for (int each : new int[] {code, 7}) {
+    /** Appends a row that corresponds to no model event, in a transaction of its own. The sequence 0 gives it the XID 0.0.0 instead. */
+    void inject(int code, long sequence, ModelTable table, String sql) {
+        for (int each : sequence == 0 ? new int[] {code} : new int[] {6, code, 7}) {
             current(1)
                     .rows()
                     .add(new Row(
+                            0,
                             ++scn,
                             LocalDateTime.now(SERVER_ZONE),
                             each,
-                            99,
-                            1,
+                            sequence == 0 ? 0 : 99,
+                            sequence,
                             false,
                             table,
                             objectOf(table),
@@ -157,16 +181,64 @@ final class RedoWriter {
         }
     }
 
+    /** Replaces the SQL of the newest row of an operation. */
+    void garble(int code, String sql) {
+        List<Row> rows = current(1).rows();
+        int last = rows.stream().map(Row::code).toList().lastIndexOf(code);
+        Row row = rows.get(last);
+        rows.set(
+                last,
+                new Row(
+                        row.statement,
+                        row.scn,
+                        row.time,
+                        code,
+                        row.slot,
+                        row.sequence,
+                        false,
+                        row.table,
+                        row.object,
+                        row.rowId,
+                        row.container,
+                        text -> sql));
+    }
+
+    /** Oracle never appends to a block that it has written, so the rest of the last one is wasted. */
+    void endBlocks() {
+        for (int thread = 1; thread <= threads.size(); thread++) {
+            while (current(thread).rows().size() % ROWS_PER_BLOCK != 0) {
+                current(thread)
+                        .rows()
+                        .add(new Row(
+                                0,
+                                scn,
+                                LocalDateTime.now(SERVER_ZONE),
+                                INTERNAL,
+                                0,
+                                0,
+                                false,
+                                null,
+                                0,
+                                DUMMY_ROW_ID,
+                                CONTAINER,
+                                text -> null));
+            }
+        }
+    }
+
     private OpenTransaction begin(long transaction) {
-        int slot = IntStream.range(0, 99)
+        int slot = IntStream.range(1, 99)
                 .filter(free -> open.values().stream().noneMatch(work -> work.slot() == free))
                 .findFirst()
                 .orElseThrow();
-        int thread = 1 + random.nextInt(threads.size());
-        OpenTransaction work =
-                new OpenTransaction(thread, slot, scn, current(thread).sequence(), new ArrayList<>());
+        int thread = random.ints(1, threads.size() + 1)
+                .filter(number -> !closedThreads.contains(number))
+                .findFirst()
+                .orElseThrow();
+        OpenTransaction work = new OpenTransaction(thread, slot, scn, new ArrayList<>());
         work.strand()
                 .add(new Row(
+                        0,
                         scn,
                         LocalDateTime.now(SERVER_ZONE),
                         6,
@@ -214,6 +286,7 @@ final class RedoWriter {
             OpenTransaction work = open.get(change.transaction());
             work.strand()
                     .add(new Row(
+                            0,
                             scn,
                             LocalDateTime.now(SERVER_ZONE),
                             7,
@@ -275,17 +348,22 @@ final class RedoWriter {
             Function<RedoText, String> sql) {
         OpenTransaction work = open.get(event.transaction());
         boolean undo = event instanceof ModelEvent.Undo;
-        boolean partial =
-                (undo || code == 36) && work.firstLog() < current(work.thread()).sequence();
+        // A log can fill up in the middle of a statement.
+        if (statement != 0
+                && statementSizes.merge(statement, 1, Integer::sum) > 1
+                && current(work.thread()).rows().size() > rowsPerLog * 3 / 4) {
+            switchLog(work.thread());
+        }
         long object =
                 table == null ? 0 : objectOf(table) + (rowNumber >= 0 && isPartitioned(table) ? 1 + rowNumber % 2 : 0);
         work.strand()
                 .add(new Row(
+                        statement,
                         scn,
                         LocalDateTime.now(SERVER_ZONE),
                         code,
                         work.slot(),
-                        partial ? UNKNOWN_SEQUENCE : event.transaction(),
+                        event.transaction(),
                         undo,
                         table,
                         object,
@@ -299,7 +377,7 @@ final class RedoWriter {
         work.strand().clear();
     }
 
-    private static String rowId(ModelEvent.Change change) {
+    static String rowId(ModelEvent.Change change) {
         return "AAAS%013dB".formatted(change.rowId());
     }
 }

@@ -30,10 +30,10 @@ public final class OracleConnections implements AutoCloseable {
         return setFormats(connections.open(QUERY_TIMEOUT));
     }
 
-    /** Opens a session for LogMiner. For a pluggable database, the session is switched to the root container. */
+    /** Opens a session for LogMiner. A common user's session in a pluggable database is switched to the root container. */
     public JdbcSession openForMining(OracleServerInfo serverInfo) {
         JdbcSession session = connections.open(MINING_TIMEOUT);
-        if (serverInfo.pluggable()) {
+        if (serverInfo.pluggable() && !serverInfo.minesInPluggable()) {
             session.execute("ALTER SESSION SET CONTAINER = CDB$ROOT");
         }
         return setFormats(session);

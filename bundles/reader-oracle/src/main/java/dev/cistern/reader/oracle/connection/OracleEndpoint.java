@@ -22,7 +22,7 @@ public record OracleEndpoint(Source source) implements JdbcConnections.Vendor {
 
     /** Validates the URL and the user, without connecting. */
     public OracleEndpoint {
-        if (source.host().isEmpty() || !source.path().matches("[\\w.$#-]+")) {
+        if (!source.host().matches("[\\w.:%-]+") || !source.path().matches("[\\w.$#-]+")) {
             throw CisternException.invalid(
                     "The url lacks the host, or a service name of letters, digits and _.$#-",
                     "Write it as oracle://host:1521/service");
@@ -52,7 +52,10 @@ public record OracleEndpoint(Source source) implements JdbcConnections.Vendor {
         properties.remove(PROTOCOL);
         properties.putAll(Map.of("user", source.user(), "password", source.password()));
         String protocol = source.options().getOrDefault(PROTOCOL, "tcp").toLowerCase(Locale.ROOT);
-        String url = "jdbc:oracle:thin:@" + protocol + "://" + this;
+        // The driver's short form of an address refuses some service names, such as those of one letter.
+        String url = "jdbc:oracle:thin:@(DESCRIPTION=(ADDRESS=(PROTOCOL=" + protocol + ")(HOST=" + source.host()
+                + ")(PORT=" + (source.port() < 0 ? DEFAULT_PORT : source.port()) + "))(CONNECT_DATA=(SERVICE_NAME="
+                + source.path() + ")))";
         return DriverLoader.connect(source.settings().get(DRIVER_FOLDER), url, properties, "Oracle's ojdbc11.jar");
     }
 

@@ -18,20 +18,23 @@ public final class OracleErrors {
             "Restore the archived log with RMAN and start the store, or skip ahead with cdc:reposition, which records a gap";
 
     /**
-     * Errors of the network, of the listener, or of a server that is starting, is stopping or has ended the session.
+     * Errors of the network, of the listener, of a closed pluggable database, or of a server that is starting, is stopping or has ended the session.
      */
     private static final Set<Integer> UNREACHABLE = Set.of(
-            18, 20, 28, 31, 257, 1012, 1033, 1034, 1089, 1090, 1092, 1109, 2396, 2399, 3113, 3114, 3135, 12152, 12170,
-            12514, 12516, 12518, 12519, 12520, 12521, 12526, 12528, 12537, 12541, 12543, 12545, 12571, 17002, 17008,
-            17410, 17800, 17868, 18730, 25408, 27101);
+            18, 20, 28, 31, 257, 1012, 1033, 1034, 1035, 1089, 1090, 1092, 1109, 2396, 2399, 3113, 3114, 3135, 12152,
+            12170, 12505, 12514, 12516, 12518, 12519, 12520, 12521, 12526, 12528, 12537, 12541, 12543, 12545, 12547,
+            12571, 16331, 17002, 17008, 17410, 17800, 17868, 18730, 25408, 27101);
 
     /** Errors that concern only the current session, such as exhausted memory or cursors. */
     private static final Set<Integer> NEEDS_NEW_SESSION =
-            Set.of(604, 1000, 1001, 1013, 1281, 1327, 1333, 1371, 4030, 4031, 4036, 4068);
+            Set.of(604, 1000, 1001, 1013, 1281, 1327, 1333, 1371, 4030, 4031, 4036, 4061, 4068, 6508);
 
     /** An online log was overwritten during mining, or a file is unreadable. Another copy of the log may work. */
     private static final Set<Integer> LOG_FILE_ERRORS =
             Set.of(308, 310, 312, 313, 314, 333, 334, 353, 354, 1284, 1285, 1291, 1343, 1368);
+
+    /** A query lost the undo that it needed, or its table was altered under it. */
+    private static final Set<Integer> READ_OVERTAKEN = Set.of(1466, 1555, 8103, 8181, 22924);
 
     private static final Set<Integer> BAD_LOGIN = Set.of(1005, 1017, 1045, 28000, 28001, 28040);
     private static final Set<Integer> MISSING_PRIVILEGE = Set.of(904, 942, 1031, 1435, 6550, 41900, 65040);
@@ -71,7 +74,12 @@ public final class OracleErrors {
                 || String.valueOf(failure.getSQLState()).startsWith("08")) {
             return CisternException.retry(
                     "Cannot reach Oracle at " + endpoint + ": " + text,
-                    "Check the host and port in url, its service name, and that the database is open");
+                    "Check the host and port in url, its service name, and that the database and all its pluggable databases are open");
+        }
+        if (READ_OVERTAKEN.contains(code)) {
+            return CisternException.retry(
+                    summary,
+                    "Cistern reads again; if the error persists, lower snapshot.chunk or raise UNDO_RETENTION");
         }
         if (NEEDS_NEW_SESSION.contains(code)
                 || (code == INTERNAL_ERROR

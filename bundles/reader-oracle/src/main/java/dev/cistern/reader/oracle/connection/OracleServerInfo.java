@@ -15,6 +15,9 @@ import java.util.Locale;
  * @param name the container's name, which is that of the pluggable database if there is one
  * @param identity the name, the DBID and the incarnation; log sequence numbers are comparable only within one identity
  * @param databaseZone DBTIMEZONE, in which TIMESTAMP WITH LOCAL TIME ZONE values are stored
+ * @param commonUser whether the account exists in all containers
+ * @param amazonRds whether the database is managed by Amazon RDS, which has its own procedures for administration
+ * @param pluggableResetScn where the pluggable database was last opened with RESETLOGS; 0 if it never was
  */
 public record OracleServerInfo(
         String name,
@@ -27,12 +30,18 @@ public record OracleServerInfo(
         boolean forceLogging,
         String characterSet,
         String nationalCharacterSet,
-        String databaseZone) {
+        String databaseZone,
+        boolean commonUser,
+        boolean amazonRds,
+        long pluggableResetScn) {
     private static final String QUERY = """
             SELECT SYS_CONTEXT('USERENV', 'CON_NAME'), CDB, DBID, RESETLOGS_CHANGE#, (SELECT VERSION FROM V$INSTANCE),
               DATABASE_ROLE, LOG_MODE, SUPPLEMENTAL_LOG_DATA_MIN, FORCE_LOGGING,
               (SELECT VALUE FROM NLS_DATABASE_PARAMETERS WHERE PARAMETER = 'NLS_CHARACTERSET'),
-              (SELECT VALUE FROM NLS_DATABASE_PARAMETERS WHERE PARAMETER = 'NLS_NCHAR_CHARACTERSET'), DBTIMEZONE
+              (SELECT VALUE FROM NLS_DATABASE_PARAMETERS WHERE PARAMETER = 'NLS_NCHAR_CHARACTERSET'), DBTIMEZONE,
+              (SELECT COMMON FROM USER_USERS), (SELECT COUNT(*) FROM ALL_USERS WHERE USERNAME = 'RDSADMIN'),
+              (SELECT NVL(MAX(BEGIN_RESETLOGS_SCN), 0) FROM V$PDB_INCARNATION
+               WHERE STATUS = 'CURRENT' AND PDB_INCARNATION# > 0 AND CON_ID = SYS_CONTEXT('USERENV', 'CON_ID'))
             FROM V$DATABASE""";
 
     public static OracleServerInfo read(JdbcSession session) {
@@ -49,7 +58,10 @@ public record OracleServerInfo(
                                 !row.getString(9).equals("NO"),
                                 row.getString(10),
                                 row.getString(11),
-                                row.getString(12)))
+                                row.getString(12),
+                                row.getString(13).equals("YES"),
+                                row.getInt(14) > 0,
+                                row.getLong(15)))
                 .orElseThrow();
     }
 
@@ -76,9 +88,22 @@ public record OracleServerInfo(
         return time == null ? 0 : time.toEpochSecond(ZoneOffset.UTC);
     }
 
+    /** A local user of a pluggable database cannot enter the root container, which managed services do not offer at all. */
+    public boolean minesInPluggable() {
+        return pluggable && !commonUser;
+    }
+
+    /** The statement that makes the database log at least the primary key of each changed row. */
+    public String keyLoggingStatement() {
+        return amazonRds
+                ? "EXEC rdsadmin.rdsadmin_util.alter_supplemental_logging('ADD', 'PRIMARY KEY');"
+                : "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA (PRIMARY KEY) COLUMNS;";
+    }
+
     /** The prerequisites that concern the whole database, as opposed to single tables. */
     public List<Prerequisite> prerequisites() {
         String database = name + " is a " + role.toLowerCase(Locale.ROOT) + " database of Oracle " + version;
+        String where = amazonRds ? "As the master user:" : "In the root container:";
         String archiving = archiveLogMode ? "Redo is archived" : "The database is in NOARCHIVELOG mode";
         return List.of(
                 Prerequisite.ok("Database", database)
@@ -87,23 +112,32 @@ public record OracleServerInfo(
                         .orFail(
                                 !name.equals("CDB$ROOT"),
                                 "Point url at the service of the pluggable database that has the tables."),
-                Prerequisite.ok("Archive mode", archiving)
-                        .orFail(
-                                archiveLogMode,
-                                "Redo is overwritten before it can be read. As SYSDBA in the root container:",
-                                "SHUTDOWN IMMEDIATE",
-                                "STARTUP MOUNT",
-                                "ALTER DATABASE ARCHIVELOG;",
-                                "ALTER DATABASE OPEN;"),
+                amazonRds
+                        ? Prerequisite.ok("Archive mode", archiving)
+                                .orFail(
+                                        archiveLogMode,
+                                        "Redo is overwritten before it can be read. Turn on automated backups.")
+                        : Prerequisite.ok("Archive mode", archiving)
+                                .orFail(
+                                        archiveLogMode,
+                                        "Redo is overwritten before it can be read. As SYSDBA in the root container:",
+                                        "SHUTDOWN IMMEDIATE",
+                                        "STARTUP MOUNT",
+                                        "ALTER DATABASE ARCHIVELOG;",
+                                        "ALTER DATABASE OPEN;"),
                 Prerequisite.ok("Supplemental logging", supplementalLogging ? "It is on" : "It is off")
                         .orFail(
                                 supplementalLogging,
-                                "LogMiner cannot reconstruct row changes without it. In the root container:",
-                                "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA;"),
+                                "LogMiner cannot reconstruct row changes without it. " + where,
+                                amazonRds
+                                        ? "EXEC rdsadmin.rdsadmin_util.alter_supplemental_logging('ADD');"
+                                        : "ALTER DATABASE ADD SUPPLEMENTAL LOG DATA;"),
                 Prerequisite.ok("Forced logging", forceLogging ? "It is on" : "It is off")
                         .orAdvise(
                                 forceLogging,
-                                "Rows that are loaded with NOLOGGING never reach the log. In the root container:",
-                                "ALTER DATABASE FORCE LOGGING;"));
+                                "Rows that are loaded with NOLOGGING never reach the log. " + where,
+                                amazonRds
+                                        ? "EXEC rdsadmin.rdsadmin_util.force_logging(p_enable => TRUE);"
+                                        : "ALTER DATABASE FORCE LOGGING;"));
     }
 }

@@ -59,6 +59,16 @@ final class ColumnMapper {
         return columns;
     }
 
+    /** What LogMiner calls a column when its dictionary does not match the row. */
+    String numberOf(String name) {
+        return "COL "
+                + (table.layout().stored().stream()
+                                .map(OracleColumn::name)
+                                .toList()
+                                .indexOf(name)
+                        + 1);
+    }
+
     /** Returns the values by column index, with null where the statement has no value. */
     @Nullable
     Value[] map(Map<String, RedoLiteral> values, RedoRow row) {

@@ -27,8 +27,11 @@ public interface CommittedChangeHandler {
 
     void onDdl(RedoRow row, ChangeSink records);
 
-    /** Handles an undo row for which it is uncertain which changes were reversed. */
-    void onAmbiguousUndo(RedoRow undo, ChangeSink records);
+    /** Handles a row whose effect on its table is unknown. */
+    void onUncertainChange(RedoRow row, ChangeSink records);
+
+    /** Handles an insert, an update or a delete whose SQL is missing or cannot be parsed. */
+    void onUnreadableChange(RedoRow row, ChangeSink records);
 
     /** The name of a row's table, for error messages. */
     String tableNameOf(RedoRow row);

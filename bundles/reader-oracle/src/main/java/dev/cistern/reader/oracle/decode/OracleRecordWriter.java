@@ -13,12 +13,12 @@ import dev.cistern.reader.oracle.schema.OracleDdl;
 import dev.cistern.reader.oracle.schema.OracleSchemaHistory;
 import dev.cistern.reader.oracle.schema.OracleTable;
 import dev.cistern.support.capture.TableEventWriter;
-import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Converts committed changes to Cistern's records, using the table definitions of the schema history. Only the capture
@@ -32,6 +32,9 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
     private final OracleRowEncoder.Context context;
     private final Map<TableId, OracleRowEncoder> encoders = new HashMap<>();
     private final Set<Long> reportedUnknownObjects = new HashSet<>();
+    /** The tables in which this transaction has changed a key, so that a row's key before the transaction may not be its key now. */
+    private final Set<TableId> rekeyed = new HashSet<>();
+
     private long commitScn;
 
     public OracleRecordWriter(
@@ -40,17 +43,15 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
         this.history = history;
         events = new TableEventWriter(capture);
         ddl = new OracleDdl(capture, history, history.catalogue(), events);
-        OracleValueDecoder decoder = new OracleValueDecoder(
-                serverInfo.characterSet(),
-                serverInfo.nationalCharacterSet(),
-                ZoneId.of(serverInfo.databaseZone(), ZoneId.SHORT_IDS).normalized());
-        context = new OracleRowEncoder.Context(capture, decoder, new OracleValueLookups(session), new RecordWriter());
+        context = new OracleRowEncoder.Context(
+                capture, OracleValueDecoder.of(serverInfo), new OracleValueLookups(session), new RecordWriter());
     }
 
     /** Prepares this writer for the changes of the transaction that commits at the given SCN. */
     public OracleRecordWriter beginTransaction(long scn) {
         commitScn = scn;
         reportedUnknownObjects.clear();
+        rekeyed.clear();
         return this;
     }
 
@@ -73,18 +74,27 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
     @Override
     public void onRowChange(RowChange change, ChangeSink records) {
         OracleTable table = history.tableOf(change.first().objectId()).orElseThrow();
-        ByteWriter record;
-        try {
-            OracleRowEncoder encoder = encoders.get(table.id());
-            if (encoder == null || !encoder.table().equals(table)) {
-                encoder = new OracleRowEncoder(table, context, () -> history.liveColumns(table));
-                encoders.put(table.id(), encoder);
+        records.accept(withEncoder(table, change.first(), encoder -> {
+            if (encoder.setsKey(change)) {
+                rekeyed.add(table.id());
             }
-            record = encoder.encode(change, commitScn);
-        } catch (CisternException e) {
-            throw e.at(table.id() + " at SCN " + change.first().scn());
-        }
-        records.accept(record);
+            return encoder.encode(change, commitScn);
+        }));
+    }
+
+    @Override
+    public void onUnreadableChange(RedoRow row, ChangeSink records) {
+        OracleTable table = history.tableOf(row.objectId()).orElseThrow();
+        Optional<ByteWriter> record = rekeyed.contains(table.id())
+                ? Optional.empty()
+                : withEncoder(table, row, encoder -> encoder.encodeFromTable(row, commitScn));
+        record.ifPresentOrElse(
+                records::accept,
+                () -> events.writeGap(
+                        table.id(),
+                        "LogMiner's SQL for a change at SCN " + row.scn()
+                                + " cannot be read, and the table no longer shows that change",
+                        records));
     }
 
     @Override
@@ -94,10 +104,13 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
     }
 
     @Override
-    public void onAmbiguousUndo(RedoRow undo, ChangeSink records) {
-        String reason = "A part of this transaction was rolled back at SCN " + undo.scn()
-                + ", and the log does not show which part";
-        history.tableOf(undo.objectId()).ifPresent(table -> events.writeGap(table.id(), reason, records));
+    public void onUncertainChange(RedoRow row, ChangeSink records) {
+        String reason = row.undo()
+                ? "A part of this transaction was rolled back at SCN " + row.scn()
+                        + ", and the log does not show which part"
+                : "A change at SCN " + row.scn()
+                        + " belongs to no transaction, so the log does not show whether it was committed";
+        history.tableOf(row.objectId()).ifPresent(table -> events.writeGap(table.id(), reason, records));
     }
 
     @Override
@@ -105,5 +118,18 @@ public final class OracleRecordWriter implements CommittedChangeHandler {
         return history.tableOf(row.objectId())
                 .map(table -> table.id().toString())
                 .orElse("Object " + row.objectId());
+    }
+
+    private <T> T withEncoder(OracleTable table, RedoRow row, Function<OracleRowEncoder, T> work) {
+        try {
+            OracleRowEncoder encoder = encoders.get(table.id());
+            if (encoder == null || !encoder.table().equals(table)) {
+                encoder = new OracleRowEncoder(table, context, () -> history.liveColumns(table));
+                encoders.put(table.id(), encoder);
+            }
+            return work.apply(encoder);
+        } catch (CisternException e) {
+            throw e.at(table.id() + " at SCN " + row.scn());
+        }
     }
 }

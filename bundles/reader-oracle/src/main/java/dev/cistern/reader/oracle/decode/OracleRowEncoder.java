@@ -16,7 +16,6 @@ import dev.cistern.reader.oracle.decode.CommittedChangeHandler.RowChange;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.schema.OracleColumn;
 import dev.cistern.reader.oracle.schema.OracleTable;
-import dev.cistern.reader.oracle.schema.OracleType;
 import dev.cistern.reader.oracle.schema.TableColumns;
 import dev.cistern.support.capture.Messages;
 import dev.cistern.support.jdbc.ValueLookups;
@@ -28,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,14 +56,7 @@ final class OracleRowEncoder {
         schema = context.capture().schemaOf(table.layout().definition(table.id()));
         mapper = new ColumnMapper(table, schema, liveColumns);
         columns = mapper.columns();
-        for (OracleColumn column : columns) {
-            if (column.type().kind() == OracleType.OTHER) {
-                throw CisternException.fatal(
-                        "The column " + column.name() + " has the type " + column.type()
-                                + ", which LogMiner does not show",
-                        "Add the column to exclude.columns");
-            }
-        }
+        columns.forEach(SelectedValues::requireSupported);
     }
 
     OracleTable table() {
@@ -98,6 +91,56 @@ final class OracleRowEncoder {
             requireNoStaleValue(missing, found, before);
         }
         return record;
+    }
+
+    boolean setsKey(RowChange change) {
+        return change.op() == Op.UPDATE
+                && schema.definition().key().stream()
+                        .map(index -> columns.get(index).name())
+                        .anyMatch(name -> change.values().containsKey(name)
+                                || change.values().containsKey(mapper.numberOf(name)));
+    }
+
+    /**
+     * Encodes a change whose SQL cannot be read, from its row just before and after the commit. Empty if those do not settle it,
+     * because a row or the undo is gone, or the key has changed.
+     */
+    Optional<ByteWriter> encodeFromTable(RedoRow row, long commitScn) {
+        List<Integer> key = schema.definition().key();
+        Op op = row.operationCode() == RedoRow.INSERT
+                ? Op.INSERT
+                : row.operationCode() == RedoRow.DELETE ? Op.DELETE : Op.UPDATE;
+        if (key.isEmpty() || !RedoRow.isRealRowId(row.rowId())) {
+            return Optional.empty();
+        }
+        Function<Long, List<RedoLiteral>> rowAt = scn -> context.lookups()
+                .readAsOf(table.id(), columns, row.rowId(), scn)
+                .orElse(List.of());
+        List<RedoLiteral> before = op.hasBefore() ? rowAt.apply(commitScn - 1) : List.of();
+        List<RedoLiteral> after = op.hasAfter() ? rowAt.apply(commitScn) : List.of();
+        if (before.isEmpty() == op.hasBefore()
+                || after.isEmpty() == op.hasAfter()
+                || (op == Op.UPDATE
+                        && key.stream().anyMatch(index -> !before.get(index).equals(after.get(index))))) {
+            return Optional.empty();
+        }
+        RecordWriter writer = context.writer().start(op, schema);
+        CellWriter cells = writer.field(Field.LOG_OFFSET, row.scn()).images();
+        for (int i = 0; i < before.size(); i++) {
+            // The transaction may have changed the other values before this statement.
+            if (!key.contains(i) || !write(i, new Value(before.get(i), false), cells)) {
+                cells.absent();
+            }
+        }
+        for (int i = 0; i < after.size(); i++) {
+            if (!write(i, new Value(after.get(i), false), cells)) {
+                return Optional.empty();
+            }
+            if (!key.contains(i)) {
+                cells.fetched();
+            }
+        }
+        return Optional.of(writer.encoded());
     }
 
     /** Writes the after image. Returns the indexes of the columns that were set to a value which is not known. */

@@ -6,6 +6,7 @@ import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.Temporal;
+import dev.cistern.reader.oracle.connection.OracleServerInfo;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral.Kind;
 import dev.cistern.reader.oracle.schema.DataType;
@@ -40,6 +41,13 @@ record OracleValueDecoder(String characterSet, String nationalCharacterSet, Zone
 
     /** The spellings of a BOOLEAN, in pairs of false and true. */
     private static final List<String> BOOLEANS = List.of("0", "1", "00", "01", "FALSE", "TRUE");
+
+    static OracleValueDecoder of(OracleServerInfo serverInfo) {
+        return new OracleValueDecoder(
+                serverInfo.characterSet(),
+                serverInfo.nationalCharacterSet(),
+                ZoneId.of(serverInfo.databaseZone(), ZoneId.SHORT_IDS).normalized());
+    }
 
     /**
      * Writes a value's cell. Writes nothing and returns false if the literal does not hold the value. A literal that

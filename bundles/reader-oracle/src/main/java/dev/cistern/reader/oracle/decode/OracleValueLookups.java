@@ -1,17 +1,14 @@
 package dev.cistern.reader.oracle.decode;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableId;
 import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.oracle.decode.redo.RedoLiteral;
 import dev.cistern.reader.oracle.schema.OracleColumn;
-import dev.cistern.support.jdbc.ValueLookups;
 import dev.cistern.support.sql.SqlTokens;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,9 +35,7 @@ record OracleValueLookups(JdbcSession session) {
      * @param where the values that identify the row, by quoted column name or {@code ROWID}
      */
     Optional<List<RedoLiteral>> read(TableId table, List<OracleColumn> columns, Map<String, Object> where, long scn) {
-        String select = columns.stream()
-                .map(OracleValueLookups::expression)
-                .collect(Collectors.joining(", ", "SELECT ", " FROM " + SqlTokens.quote(table)));
+        String select = selectOf(table, columns);
         String condition = where.keySet().stream().collect(Collectors.joining(" = ? AND ", " WHERE ", " = ?"));
         JdbcSession.RowReader<List<RedoLiteral>> reader = row -> readValues(row, table, columns);
         try {
@@ -65,36 +60,40 @@ record OracleValueLookups(JdbcSession session) {
         }
     }
 
+    /** Reads a row as it was at an SCN. Empty if it did not exist, or the server cannot go back to then. */
+    Optional<List<RedoLiteral>> readAsOf(TableId table, List<OracleColumn> columns, String rowId, long scn) {
+        try {
+            return session.queryFirst(
+                    selectOf(table, columns) + " AS OF SCN ? WHERE ROWID = ?",
+                    row -> readValues(row, table, columns),
+                    scn,
+                    rowId);
+        } catch (CisternException e) {
+            if (!FLASHBACK_UNAVAILABLE.contains(JdbcSession.errorCode(e))
+                    && !OBJECT_GONE.contains(JdbcSession.errorCode(e))) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private static String selectOf(TableId table, List<OracleColumn> columns) {
+        return columns.stream()
+                .map(SelectedValues::expressionOf)
+                .collect(Collectors.joining(", ", "SELECT ", " FROM " + SqlTokens.quote(table)));
+    }
+
     private boolean exists(TableId table) {
         String query = "SELECT 1 FROM DBA_TABLES WHERE OWNER = ? AND TABLE_NAME = ?";
         return session.queryFirst(query, row -> true, table.namespace(), table.table())
                 .isPresent();
     }
 
-    /** Selects types other than text and bytes as text in the session's formats, so that they decode like SQL_REDO. */
-    private static String expression(OracleColumn column) {
-        String name = SqlTokens.quote(column.name());
-        return switch (column.type().kind()) {
-            case CHAR, VARCHAR2, NCHAR, NVARCHAR2, LONG, CLOB, NCLOB, RAW, LONG_RAW, BLOB -> name;
-            case XMLTYPE -> "XMLSERIALIZE(CONTENT " + name + " AS CLOB)";
-            case JSON -> "JSON_SERIALIZE(" + name + " RETURNING CLOB)";
-            case ROWID, UROWID -> "CAST(" + name + " AS VARCHAR2(4000))";
-            default -> "TO_CHAR(" + name + ")";
-        };
-    }
-
     private static List<RedoLiteral> readValues(ResultSet row, TableId table, List<OracleColumn> columns)
             throws SQLException {
         List<RedoLiteral> values = new ArrayList<>();
         for (OracleColumn column : columns) {
-            String name = table + "." + column.name();
-            Optional<RedoLiteral> value = column.type().logicalType() == LogicalType.BINARY
-                    ? ValueLookups.readBytes(row, values.size() + 1, name)
-                            .map(bytes -> new RedoLiteral(
-                                    RedoLiteral.Kind.HEX, HexFormat.of().formatHex(bytes)))
-                    : ValueLookups.readText(row, values.size() + 1, name)
-                            .map(text -> new RedoLiteral(RedoLiteral.Kind.STRING, text));
-            values.add(value.orElse(RedoLiteral.NULL));
+            values.add(SelectedValues.read(row, values.size() + 1, table, column));
         }
         return values;
     }

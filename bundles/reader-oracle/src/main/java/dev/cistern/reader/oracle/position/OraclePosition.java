@@ -101,6 +101,16 @@ public record OraclePosition(
         }
     }
 
+    /** A pluggable database that is flashed back or recovered keeps its container's redo, which then has changes that were undone. */
+    public void requireNoResetSince(OracleServerInfo serverInfo) {
+        if (serverInfo.pluggableResetScn() > scn) {
+            throw CisternException.fatal(
+                    serverInfo.name() + " was opened with RESETLOGS at SCN " + serverInfo.pluggableResetScn()
+                            + ", so the store may have changes that it no longer has",
+                    "After a flashback or a recovery, " + Messages.SKIP_AHEAD);
+        }
+    }
+
     private static <T> Map<Integer, T> readByThread(ByteReader in, Supplier<T> value) {
         Map<Integer, T> values = new TreeMap<>();
         for (int left = in.varInt(); left > 0; left--) {

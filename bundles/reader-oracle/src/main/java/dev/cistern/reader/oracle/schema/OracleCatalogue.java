@@ -59,6 +59,10 @@ public record OracleCatalogue(JdbcSession session, String database) {
     /** The name that Oracle gives to a column after SET UNUSED. */
     private static final Pattern UNUSED = Pattern.compile("SYS_C\\d+_.*\\$");
 
+    /** Oracle's own tables in users' schemas: those of its compression advisor, of materialized view logs and of spatial indexes. */
+    private static final Pattern INTERNAL_TABLE =
+            Pattern.compile("CMP[1-4]\\$\\d+|(MLOG|RUPD)\\$_.+|MD[RX]T_\\p{XDigit}+\\$.*");
+
     public TableId id(String owner, String table) {
         return new TableId(database, owner, table);
     }
@@ -97,9 +101,10 @@ public record OracleCatalogue(JdbcSession session, String database) {
         return OracleServerInfo.currentScn(session);
     }
 
-    boolean isOracleMaintained(String owner) {
+    boolean isOracleMaintained(TableId table) {
         String query = "SELECT 1 FROM DBA_USERS WHERE USERNAME = ? AND ORACLE_MAINTAINED = 'Y'";
-        return session.queryFirst(query, row -> true, owner).isPresent();
+        return INTERNAL_TABLE.matcher(table.table()).matches()
+                || session.queryFirst(query, row -> true, table.namespace()).isPresent();
     }
 
     public TableColumns readColumns(TableId id) {
@@ -129,6 +134,7 @@ public record OracleCatalogue(JdbcSession session, String database) {
         };
         session.forEachRow(tablesQuery, addTable, parameters);
         session.forEachRow(objectIdsQuery, addPart, parameters);
+        tables.keySet().removeIf(id -> INTERNAL_TABLE.matcher(id.table()).matches());
         return tables.values();
     }
 

@@ -24,7 +24,7 @@ public record OracleDdl(
         TableId id = catalogue.id(statement.schema().isEmpty() ? row.owner() : statement.schema(), statement.table());
         String sql = row.sql().strip().replaceFirst(";$", "");
         if (statement.verb() == TableStatement.Verb.CREATE) {
-            if (!catalogue.isOracleMaintained(id.namespace())) {
+            if (!catalogue.isOracleMaintained(id)) {
                 storeAndWrite(id, create(id, row, tokens), sql, records);
             }
             return;
@@ -36,7 +36,7 @@ public record OracleDdl(
         if (table == null) {
             if (statement.verb() == TableStatement.Verb.DROP
                     && row.scn() <= history.initialScn()
-                    && !catalogue.isOracleMaintained(id.namespace())) {
+                    && !catalogue.isOracleMaintained(id)) {
                 String reason = "The table was dropped before the store was created, so its rows could not be read";
                 events.writeGap(id, reason, records);
                 events.writeDrop(id, sql, records);

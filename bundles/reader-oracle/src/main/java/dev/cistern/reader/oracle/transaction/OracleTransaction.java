@@ -19,8 +19,8 @@ final class OracleTransaction {
 
     static final int GROUP_CONTINUATION = 1;
 
-    /** Tags an undo row for which it is uncertain which changes were reversed. */
-    static final int AMBIGUOUS_UNDO = 2;
+    /** Tags a row whose effect is unknown, such as an undo row that does not say which changes it reverses. */
+    static final int UNCERTAIN = 2;
 
     private final Transaction transaction;
     private final Veil veil;
@@ -97,9 +97,14 @@ final class OracleTransaction {
             }
         }
         if (!found || key == null || key.ambiguous()) {
-            survivingGroups++;
-            buffer(AMBIGUOUS_UNDO, undo.withRowIdAndSql("", ""), new UndoKey(++groupCount, 0, 0, "", false, false));
+            addUncertain(undo);
         }
+    }
+
+    /** Adds a row whose effect on its table is unknown. */
+    void addUncertain(RedoRow row) {
+        survivingGroups++;
+        buffer(UNCERTAIN, row.withRowIdAndSql("", ""), new UndoKey(++groupCount, 0, 0, "", false, false));
     }
 
     /** Adds the last locator's SQL and ROWID to a DBMS_LOB call, so that the call names its row and column. */

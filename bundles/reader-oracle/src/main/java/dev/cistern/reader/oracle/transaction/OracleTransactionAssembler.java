@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class OracleTransactionAssembler {
     private final TransactionManager manager;
     private final Veil veil;
+    private final String idSuffix;
     private final Function<RedoRow, Position> restartPositionOf;
     private final ByteWriter buffer = new ByteWriter();
     private final Map<Long, OracleTransaction> byXid = new HashMap<>();
@@ -30,10 +31,12 @@ public final class OracleTransactionAssembler {
     /**
      * Creates an assembler.
      *
+     * @param idSuffix tells these transactions from those of another assembler
      * @param restartPositionOf gives the position from which a row would be mined again
      */
     public OracleTransactionAssembler(
-            TransactionManager manager, Veil veil, Function<RedoRow, Position> restartPositionOf) {
+            TransactionManager manager, Veil veil, String idSuffix, Function<RedoRow, Position> restartPositionOf) {
+        this.idSuffix = idSuffix;
         this.manager = manager;
         this.veil = veil;
         this.restartPositionOf = restartPositionOf;
@@ -57,6 +60,15 @@ public final class OracleTransactionAssembler {
         }
     }
 
+    /** Accepts a row that belongs to no transaction. DDL is taken as it is, and a change of a row leaves a gap for its table. */
+    public void addUncertain(RedoRow row) {
+        if (row.operationCode() == RedoRow.DDL) {
+            addChange(row);
+        } else if (!RedoParser.isOfTemporaryTable(row.sql())) {
+            begin(row).addUncertain(row);
+        }
+    }
+
     /** Ends the row's transaction and discards its changes. */
     public void rollback(RedoRow row) {
         end(row).ifPresent(Transaction::rollback);
@@ -69,7 +81,7 @@ public final class OracleTransactionAssembler {
 
     private OracleTransaction begin(RedoRow row) {
         OracleTransaction open = new OracleTransaction(
-                manager.begin(row.transactionId(), restartPositionOf.apply(row)), row, veil, buffer);
+                manager.begin(row.transactionId() + idSuffix, restartPositionOf.apply(row)), row, veil, buffer);
         byXid.put(row.xid(), open);
         bySlot.put(row.slot(), open);
         return open;

@@ -5,18 +5,20 @@ import dev.cistern.api.model.ChangeSource;
 import dev.cistern.api.model.Commit;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.Position;
 import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.api.reader.Capture;
+import dev.cistern.api.reader.ReaderState;
 import dev.cistern.reader.oracle.connection.OracleErrors;
 import dev.cistern.reader.oracle.connection.mining.RedoRow;
 import dev.cistern.reader.oracle.connection.mining.RedoStream;
 import dev.cistern.reader.oracle.decode.OracleRecordWriter;
-import dev.cistern.reader.oracle.position.KnownTransactionStarts;
 import dev.cistern.reader.oracle.position.OraclePosition;
 import dev.cistern.reader.oracle.schema.OracleSchemaHistory;
 import dev.cistern.support.capture.TableEventWriter;
 import dev.cistern.support.capture.Veil;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -24,12 +26,14 @@ import java.util.function.LongUnaryOperator;
  * the position. Only the capture thread uses an instance.
  */
 public final class RedoInterpreter {
+    private static final String STARTED_IN_THE_PAST = "beginnings";
+
     private final Capture capture;
     private final RedoStream redo;
     private final OracleSchemaHistory history;
     private final OracleRecordWriter recordWriter;
-    private final OracleTransactionAssembler assembler;
-    private final KnownTransactionStarts knownStarts;
+    private final OracleTransactionAssembler firstPass;
+    private final OracleTransactionAssembler secondPass;
     private final TableEventWriter events;
     private final OraclePosition stored;
     private final LongUnaryOperator toUtc;
@@ -55,26 +59,29 @@ public final class RedoInterpreter {
         this.toUtc = toUtc;
         stored = from;
         position = from;
-        assembler = new OracleTransactionAssembler(
-                capture.transactions(), veil, row -> position.resumingAt(redo.sequences(), row.scn()));
-        knownStarts = new KnownTransactionStarts(capture.state());
+        Function<RedoRow, Position> restartPosition = row -> position.resumingAt(redo.sequences(), row.scn());
+        firstPass = new OracleTransactionAssembler(capture.transactions(), veil, "", restartPosition);
+        secondPass = new OracleTransactionAssembler(capture.transactions(), veil, " (mined again)", restartPosition);
         events = new TableEventWriter(capture);
+    }
+
+    /** Records that the transactions that were open at the store's start are unknown, so any of them may have had captured changes. */
+    public static void noteStartInThePast(ReaderState state) {
+        state.put(STARTED_IN_THE_PAST, new byte[] {1});
     }
 
     public void accept(RedoRow row) {
         switch (row.operationCode()) {
-            case RedoRow.START -> knownStarts.recordBoundary(row);
+            // A transaction's rows come again from its start after a retry.
+            case RedoRow.START -> passOf(row).rollback(row);
             case RedoRow.COMMIT -> commit(row);
-            case RedoRow.ROLLBACK -> {
-                knownStarts.recordBoundary(row);
-                assembler.rollback(row);
-            }
+            case RedoRow.ROLLBACK -> firstPass.rollback(row);
             case RedoRow.MISSING_SCN ->
                 throw CisternException.fatal(
                         "LogMiner reports that redo is missing at SCN " + row.scn(), OracleErrors.LOST_LOG_REMEDY);
             default -> {
                 if (row.operationCode() == RedoRow.DDL || history.mayCapture(row.objectId())) {
-                    assembler.addChange(row);
+                    addChange(row);
                 }
             }
         }
@@ -85,19 +92,38 @@ public final class RedoInterpreter {
         capture.advance(resumePosition());
     }
 
+    /** No commit follows a row of the XID 0.0.0. DDL commits by itself, but whether any other change lasted is unknown. */
+    private void addChange(RedoRow row) {
+        if (row.xid() != 0) {
+            passOf(row).addChange(row);
+        } else {
+            firstPass.addUncertain(row);
+            commit(row);
+        }
+    }
+
+    private OracleTransactionAssembler passOf(RedoRow row) {
+        return row.pass() == RedoRow.Pass.SECOND ? secondPass : firstPass;
+    }
+
     private void commit(RedoRow row) {
-        boolean readFromStart = knownStarts.recordBoundary(row);
+        Optional<ChangeSource> changes = stored.covers(row)
+                ? Optional.empty()
+                : passOf(row).commit(row, recordWriter.beginTransaction(row.scn()));
+        firstPass.rollback(row);
+        secondPass.rollback(row);
         if (stored.covers(row)) {
-            assembler.rollback(row);
             return;
         }
-        Optional<ChangeSource> changes = assembler.commit(row, recordWriter.beginTransaction(row.scn()));
         position = position.after(row);
         OraclePosition resume = resumePosition();
+        boolean mayLackChanges = row.pass() == RedoRow.Pass.INCOMPLETE
+                && (changes.isPresent()
+                        || capture.state().get(STARTED_IN_THE_PAST).isPresent());
         ChangeSource changesWithGap = sink -> {
-            if (!readFromStart) {
+            if (mayLackChanges) {
                 events.writeGap(
-                        "This transaction began before the first log that the store read, so its first changes may be missing",
+                        "This transaction began before the database's oldest log, so some of its changes may be missing",
                         sink);
             }
             changes.ifPresent(source -> source.drainTo(sink));

@@ -16,6 +16,7 @@ import dev.cistern.support.capture.Messages;
 import dev.cistern.support.capture.Veil;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,10 +46,13 @@ final class RedoRowMerger implements Finisher {
         if (row.operationCode() == RedoRow.DDL) {
             handler.onDdl(row, records);
         } else if (handler.isCaptured(row, records)) {
-            if (kind == OracleTransaction.AMBIGUOUS_UNDO) {
-                handler.onAmbiguousUndo(row, records);
+            if (kind == OracleTransaction.UNCERTAIN) {
+                handler.onUncertainChange(row, records);
             } else {
-                merge(row, parse(row));
+                parse(row).ifPresentOrElse(statement -> merge(row, statement), () -> {
+                    finish(records);
+                    handler.onUnreadableChange(row, records);
+                });
             }
         }
     }
@@ -77,22 +81,26 @@ final class RedoRowMerger implements Finisher {
         pending = null;
     }
 
-    private RedoStatement parse(RedoRow row) {
+    /** Empty if LogMiner has given no SQL, or has left apostrophes in it undoubled. */
+    private Optional<RedoStatement> parse(RedoRow row) {
+        RedoStatement statement;
         try {
-            RedoStatement statement = row.operationCode() == RedoRow.UNSUPPORTED
+            statement = row.operationCode() == RedoRow.UNSUPPORTED
                     ? RedoStatement.UNSUPPORTED
                     : RedoParser.parse(row.sql());
-            if (statement.operation() == Operation.UNSUPPORTED
-                    || (RedoRowGroup.isLobOperation(row.operationCode())
-                            && statement.column().isEmpty())) {
-                throw CisternException.fatal(
-                        "LogMiner does not support this change (operation " + row.operationCode() + ")",
-                        "cdc:check names the columns that may be the cause. " + Messages.EXCLUDE_OR_SKIP);
-            }
-            return statement;
-        } catch (CisternException e) {
-            throw e.at(handler.tableNameOf(row) + " at SCN " + row.scn());
+        } catch (CisternException unreadable) {
+            return Optional.empty();
         }
+        if (statement.operation() == Operation.UNSUPPORTED
+                || (RedoRowGroup.isLobOperation(row.operationCode())
+                        && statement.column().isEmpty())) {
+            throw CisternException.fatal(
+                            "LogMiner does not support this change (operation " + row.operationCode() + ")",
+                            "cdc:check names the columns that may be the cause, and exclude.columns does not help. "
+                                    + Messages.EXCLUDE_OR_SKIP)
+                    .at(handler.tableNameOf(row) + " at SCN " + row.scn());
+        }
+        return Optional.of(statement);
     }
 
     private void merge(RedoRow row, RedoStatement statement) {

@@ -35,6 +35,7 @@ class OraclePositionTest {
     }
 
     private static RedoRow commit(int thread, long sequence, long address, long scn) {
-        return new RedoRow(thread, sequence, address, scn, 0, RedoRow.COMMIT, 1, false, 0, "", "", "");
+        return new RedoRow(
+                thread, sequence, address, scn, 0, RedoRow.COMMIT, 1, false, 0, "", "", "", RedoRow.Pass.FIRST);
     }
 }

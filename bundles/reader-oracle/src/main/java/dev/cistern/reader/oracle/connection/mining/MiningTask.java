@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
@@ -21,10 +22,24 @@ import org.jspecify.annotations.Nullable;
 final class MiningTask implements AutoCloseable {
     private static final int BATCH_BYTES = 128 << 10;
 
+    /**
+     * What to mine.
+     *
+     * @param afterAddress where an earlier task on this log has stopped; 0 for the log's start
+     * @param attempt how often mining this log has just failed
+     * @param isKnown whether a commit has been read before, so that its transaction is not needed
+     */
+    record Request(
+            LogMinerPool pool,
+            RedoLogFile file,
+            long afterAddress,
+            int attempt,
+            int bufferBytes,
+            Predicate<RedoRow> isKnown) {}
+
     private record Batch(ByteWriter deflated, int inflatedBytes, int permits) {}
 
-    private final RedoLogFile file;
-    private final int bufferBytes;
+    private final Request request;
     private final Semaphore freeBytes;
     /** An empty element marks the end of the rows, also after a failure. */
     private final BlockingQueue<Optional<Batch>> batches = new LinkedBlockingQueue<>();
@@ -33,21 +48,16 @@ final class MiningTask implements AutoCloseable {
     private volatile @Nullable Throwable failure;
     private ByteReader current = new ByteReader();
 
-    /**
-     * Starts mining. The number of the attempt selects the copy of the log, so that retries rotate through the copies.
-     */
-    MiningTask(LogMinerPool pool, RedoLogFile file, int attempt, long afterAddress, int bufferBytes) {
-        this.file = file;
-        this.bufferBytes = bufferBytes;
-        freeBytes = new Semaphore(bufferBytes);
-        String fileName = file.fileNames().get(attempt % file.fileNames().size());
-        thread = new Thread(
-                () -> mine(pool, fileName, afterAddress), "cistern-miner-" + file.thread() + "." + file.sequence());
+    /** Starts mining. */
+    MiningTask(Request request) {
+        this.request = request;
+        freeBytes = new Semaphore(request.bufferBytes);
+        thread = new Thread(this::mine, "cistern-miner-" + file().thread() + "." + file().sequence());
         thread.start();
     }
 
     RedoLogFile file() {
-        return file;
+        return request.file;
     }
 
     /** Waits for the next row, and returns null after the last. A mining failure is thrown after the queued rows. */
@@ -75,14 +85,16 @@ final class MiningTask implements AutoCloseable {
         Threads.joinUninterruptibly(thread);
     }
 
-    private void mine(LogMinerPool pool, String fileName, long afterAddress) {
+    private void mine() {
         ByteWriter rows = new ByteWriter();
         try {
-            pool.mine(file, fileName, afterAddress, row -> {
+            SplitTransactions completed = new SplitTransactions(request, row -> {
                 if (row.writeTo(rows).size() >= BATCH_BYTES) {
                     enqueue(rows);
                 }
             });
+            request.pool.mine(LogMinerQuery.after(file(), request.afterAddress, completed), request.attempt);
+            completed.flush();
             enqueue(rows);
         } catch (RuntimeException | Error e) {
             failure = e;
@@ -104,7 +116,7 @@ final class MiningTask implements AutoCloseable {
             while (!deflater.finished()) {
                 deflated.put(part, 0, deflater.deflate(part));
             }
-            int permits = Math.min(deflated.array().length, bufferBytes);
+            int permits = Math.min(deflated.array().length, request.bufferBytes);
             freeBytes.acquire(permits);
             batches.add(Optional.of(new Batch(deflated, rows.size(), permits)));
             rows.clear();

@@ -12,6 +12,7 @@ import dev.cistern.api.bytes.ByteWriter;
  * @param undo the ROLLBACK column: whether this row reverses an earlier row
  * @param objectId the DATA_OBJ# column
  * @param owner the SEG_OWNER column for DDL; otherwise empty
+ * @param pass which query returned a change; for a commit, which query has its transaction's changes
  */
 public record RedoRow(
         int thread,
@@ -25,7 +26,18 @@ public record RedoRow(
         long objectId,
         String owner,
         String rowId,
-        String sql) {
+        String sql,
+        Pass pass) {
+    /** The queries that return a transaction's rows; see {@link SplitTransactions}. */
+    public enum Pass {
+        /** The query of one log. */
+        FIRST,
+        /** The query of all logs that the transaction spans. */
+        SECOND,
+        /** The first pass, for a transaction whose beginning is in no log that the database still has. */
+        INCOMPLETE
+    }
+
     public static final int INSERT = 1;
     public static final int DELETE = 2;
     public static final int UPDATE = 3;
@@ -72,16 +84,38 @@ public record RedoRow(
         return !rowId.isEmpty() && !rowId.endsWith("AAAAAAAAAAAA");
     }
 
+    /** Whether the row starts or ends a transaction. */
+    public boolean isBoundary() {
+        return operationCode == START || operationCode == COMMIT || operationCode == ROLLBACK;
+    }
+
     public RedoRow withRowIdAndSql(String rowId, String sql) {
         return new RedoRow(
-                thread, sequence, address, scn, clockSeconds, operationCode, xid, undo, objectId, owner, rowId, sql);
+                thread,
+                sequence,
+                address,
+                scn,
+                clockSeconds,
+                operationCode,
+                xid,
+                undo,
+                objectId,
+                owner,
+                rowId,
+                sql,
+                pass);
+    }
+
+    RedoRow as(int code, long ofXid, Pass ofPass) {
+        return new RedoRow(
+                thread, sequence, address, scn, clockSeconds, code, ofXid, undo, objectId, owner, rowId, sql, ofPass);
     }
 
     public ByteWriter writeTo(ByteWriter out) {
         out.putVarLong(thread).putVarLong(sequence).putVarLong(address);
         out.putVarLong(scn).putVarLong(clockSeconds);
         out.putVarLong(operationCode).putVarLong(xid).put(undo ? 1 : 0).putVarLong(objectId);
-        return out.putString(owner).putString(rowId).putString(sql);
+        return out.putString(owner).putString(rowId).putString(sql).putString(pass.name());
     }
 
     public static RedoRow read(ByteReader in) {
@@ -97,6 +131,7 @@ public record RedoRow(
                 in.varLong(),
                 in.string(),
                 in.string(),
-                in.string());
+                in.string(),
+                Pass.valueOf(in.string()));
     }
 }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.cistern.support.capture.PollTimer;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +21,15 @@ public final class RedoStream implements AutoCloseable {
      *
      * @param connections how many logs are mined at once, per redo thread
      * @param bufferBytes the memory for mined rows, per redo thread
+     * @param isStored whether the store has a commit from an earlier connection attempt
      */
     public record MiningContext(
-            RedoLogCatalogue logs, LogMinerPool pool, PollTimer pollTimer, int connections, int bufferBytes) {}
+            RedoLogCatalogue logs,
+            LogMinerPool pool,
+            PollTimer pollTimer,
+            int connections,
+            int bufferBytes,
+            Predicate<RedoRow> isStored) {}
 
     private final MiningContext context;
     private final NavigableMap<Integer, RedoThreadReader> threads = new TreeMap<>();
@@ -65,6 +73,15 @@ public final class RedoStream implements AutoCloseable {
         }
         requireNonNull(threads.get(first.thread())).consume();
         return first;
+    }
+
+    /** Once {@link #poll} has returned null, every commit below this SCN has been returned. */
+    public long passedScn() {
+        return threads.values().stream()
+                .mapToLong(thread -> Optional.ofNullable(thread.peek())
+                        .map(row -> Math.min(row.scn(), thread.flushedScn()))
+                        .orElse(thread.flushedScn()))
+                .reduce(threadsCheckedScn, Math::min);
     }
 
     /** Looks for new redo threads, and makes the drained threads poll for new redo. */

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,18 +28,13 @@ final class RedoThreadReader implements AutoCloseable {
     private long flushedScn;
     private int failures;
 
-    /** The address up to which completed tasks have read the log {@link #sequence}. */
+    /** The address in the log {@link #sequence} after which the next task starts. A retry repeats the rows since the last commit. */
     private long afterAddress;
 
-    /**
-     * The number of rows delivered after that address. A retried task skips as many rows, and the last skipped row must
-     * have the address {@link #lastAddress}.
-     */
-    private long deliveredRows;
-
-    private long lastAddress;
     private long highestAddress;
-    private long rowsFromTask;
+
+    /** The SCNs of the log's commits that have no address, by XID. Every task returns those again. Miner threads read it too. */
+    private final Map<Long, Long> unaddressedCommits = new ConcurrentHashMap<>();
 
     RedoThreadReader(int threadNumber, long sequence, RedoStream.MiningContext context) {
         this.threadNumber = threadNumber;
@@ -100,35 +96,34 @@ final class RedoThreadReader implements AutoCloseable {
         }
         if (row == null) {
             finish(task);
-        } else if (++rowsFromTask > deliveredRows) {
-            deliveredRows++;
-            lastAddress = row.address();
-            highestAddress = Math.max(highestAddress, lastAddress);
+        } else if (!isRepeated(row)) {
             nextRow = row;
-        } else if (rowsFromTask == deliveredRows && row.address() != lastAddress) {
-            throw CisternException.retry(
-                    "LogMiner returned different rows for " + task.file() + " on a retry",
-                    "Cistern reads again from the store's position");
+            if (row.operationCode() == RedoRow.COMMIT && row.address() == 0) {
+                unaddressedCommits.put(row.xid(), row.scn());
+            } else if (row.operationCode() == RedoRow.COMMIT) {
+                afterAddress = Math.max(afterAddress, row.address());
+            }
+            highestAddress =
+                    row.pass() == RedoRow.Pass.FIRST ? Math.max(highestAddress, row.address()) : highestAddress;
         }
+    }
+
+    private boolean isRepeated(RedoRow row) {
+        return row.operationCode() == RedoRow.COMMIT
+                && row.address() == 0
+                && row.scn() <= unaddressedCommits.getOrDefault(row.xid(), -1L);
     }
 
     private void finish(MiningTask task) {
         tasks.removeFirst().close();
-        RedoLogFile file = task.file();
-        rowsFromTask = 0;
-        if (file.state() != RedoLogFile.State.ARCHIVED && !context.logs().isOnline(file)) {
-            // The online log was overwritten, so mining may have ended early. Mine its archived copy.
-            close();
-            return;
-        }
         failures = 0;
-        deliveredRows = 0;
-        drained = file.state() == RedoLogFile.State.CURRENT;
+        drained = task.file().state() == RedoLogFile.State.CURRENT;
+        afterAddress = drained ? Math.max(afterAddress, highestAddress) : 0;
         if (!drained) {
             sequence++;
             highestAddress = 0;
+            unaddressedCommits.clear();
         }
-        afterAddress = highestAddress;
         if (!tasks.isEmpty()) {
             scheduleTasks();
         }
@@ -148,13 +143,18 @@ final class RedoThreadReader implements AutoCloseable {
                 file = files.get(sequence + tasks.size())) {
             int attempt = tasks.isEmpty() ? failures : 0;
             long after = tasks.isEmpty() ? afterAddress : 0;
-            tasks.add(new MiningTask(
-                    context.pool(), file, attempt, after, context.bufferBytes() / context.connections()));
+            tasks.add(new MiningTask(new MiningTask.Request(
+                    context.pool(),
+                    file,
+                    after,
+                    attempt,
+                    context.bufferBytes() / context.connections(),
+                    context.isStored().or(this::isRepeated))));
             if (file.state() != RedoLogFile.State.ARCHIVED) {
                 break;
             }
         }
-        if (tasks.isEmpty() && (thread == null || (!thread.enabled() && sequence > thread.sequence()))) {
+        if (tasks.isEmpty() && (thread == null || (!thread.open() && sequence > thread.sequence()))) {
             drained = true;
         } else if (tasks.isEmpty()) {
             pauseOrFail(CisternException.fatal(
@@ -168,7 +168,7 @@ final class RedoThreadReader implements AutoCloseable {
         if (++failures >= MAX_ATTEMPTS) {
             throw failure;
         }
-        rowsFromTask = 0;
+        highestAddress = 0;
         context.pollTimer().pause(RETRY_DELAY);
     }
 }

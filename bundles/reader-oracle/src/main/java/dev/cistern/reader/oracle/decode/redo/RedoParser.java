@@ -13,7 +13,7 @@ public final class RedoParser {
     private static final String TEMPORARY = "/* No SQL_REDO for temporary tables */";
     private static final int CODE_UNIT_DIGITS = 4;
 
-    private final RedoTokens tokens;
+    private RedoTokens tokens;
     private final Map<String, RedoLiteral> where = new LinkedHashMap<>();
     private final Map<String, RedoLiteral> values = new LinkedHashMap<>();
     private String owner = "";
@@ -92,16 +92,37 @@ public final class RedoParser {
         do {
             String name = columnName();
             tokens.expect("=");
-            put(values, name, literal());
+            if (takePlaceholder()) {
+                column = name;
+            } else {
+                put(values, name, literal());
+            }
         } while (tokens.take(","));
         conditions();
-        return Operation.UPDATE;
+        return column.isEmpty() ? Operation.UPDATE : Operation.XML_BEGIN;
+    }
+
+    /** Consumes what stands for an XML document or an extended string whose text follows in rows of its own. */
+    private boolean takePlaceholder() {
+        if (tokens.take("XMLType")) {
+            tokens.expect("(", ":");
+            tokens.word();
+            tokens.expect(")");
+            return true;
+        }
+        return tokens.take(":") && !tokens.word().isEmpty();
     }
 
     /** Parses a PL/SQL block that selects a LOB locator, calls DBMS_LOB, or does both. */
     private Operation lobBlock() {
         if (tokens.take("DECLARE")) {
             tokens.skipPast("BEGIN");
+            if (tokens.take("DBMS_LOB.CreateTemporary")) {
+                // The block of an extended string holds its update as a string literal.
+                tokens.skipPast(":=");
+                tokens = new RedoTokens(tokens.string());
+                return statement();
+            }
             select();
             tokens.expect("for", "update", ";");
             if (tokens.atEnd() || tokens.take("END")) {

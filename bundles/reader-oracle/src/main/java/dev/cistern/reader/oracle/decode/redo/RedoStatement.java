@@ -35,6 +35,7 @@ public record RedoStatement(
         LOB_TRIM,
         /** Any other call of DBMS_LOB. */
         LOB_EDIT,
+        /** The start of an XML document or an extended string, whose value is looked up. */
         XML_BEGIN,
         UNSUPPORTED,
         /** A change of a temporary table. */

@@ -1,7 +1,6 @@
 package dev.cistern.reader.oracle.decode.redo;
 
 import dev.cistern.api.CisternException;
-import dev.cistern.support.capture.Messages;
 
 /**
  * A cursor over the tokens of SQL_REDO. Unlike the lenient tokenizer for DDL, it rejects malformed text, since a guess
@@ -86,7 +85,7 @@ final class RedoTokens {
     CisternException unexpected(String expected) {
         return CisternException.fatal(
                 "SQL_REDO cannot be read: " + expected + " is expected at character " + (cursor + 1),
-                "With extended strings, LogMiner may leave quotes unescaped. " + Messages.EXCLUDE_OR_SKIP);
+                "Cistern reads the row from its table");
     }
 
     private String quoted(char quote) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -33,6 +34,24 @@ class RedoParserTest {
         assertThat(update.where())
                 .isEqualTo(update.values())
                 .isEqualTo(Map.of(text, new RedoLiteral(RedoLiteral.Kind.STRING, text)));
+    }
+
+    @Example
+    void theUpdatesThatOpenAnXmlDocumentOrAnExtendedStringNameTheirColumnAndRow() {
+        String update = "update \"O\".\"T\" a set a.\"DOC\" = %s where a.\"ID\" = 'it''s';";
+        String block =
+                "DECLARE\n TempLob CLOB;\n Stmt CLOB;\nBEGIN\n DBMS_LOB.CreateTemporary(TempLob, FALSE);\n Stmt := '%s';";
+
+        assertThat(List.of(
+                        update.formatted("XMLType(:1)"),
+                        block.formatted(update.formatted(":DOC").replace("'", "''"))))
+                .map(RedoParser::parse)
+                .allSatisfy(statement -> {
+                    assertThat(statement.operation()).isEqualTo(RedoStatement.Operation.XML_BEGIN);
+                    assertThat(statement.column()).isEqualTo("DOC");
+                    assertThat(statement.where())
+                            .isEqualTo(Map.of("ID", new RedoLiteral(RedoLiteral.Kind.STRING, "it's")));
+                });
     }
 
     @Property(seed = "2", tries = 3000)
