@@ -418,7 +418,7 @@
       <allow pkg="dev.cistern.reader.db2.(transaction|decode|log|schema)" regex="true"/>
     </subpackage>
     <subpackage name="snapshot">
-      <allow pkg="dev.cistern.reader.db2.(snapshot|connection|decode|schema)" regex="true"/>
+      <allow pkg="dev.cistern.reader.db2.(snapshot|connection|decode|log|position|schema)" regex="true"/>
     </subpackage>
   </subpackage>
 

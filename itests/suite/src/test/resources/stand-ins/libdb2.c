@@ -69,8 +69,9 @@ SIZE(Sqlca, SQLCA_SIZE);
 AT(Sqlca, code, SQLCA_CODE);
 AT(Sqlca, tokensLength, SQLCA_TOKENS_LENGTH);
 AT(Sqlca, tokens, SQLCA_TOKENS);
+AT(Sqlca, state, SQLCA_STATE);
 
-enum { ENVIRONMENT = 11, CONNECTION = 22, LINK_LOST = -30081, CRASH = 999, HANG = 998 };
+enum { ENVIRONMENT = 11, CONNECTION = 22, LINK_LOST = -30081, OUT_OF_HEAP = -973, CRASH = 999, HANG = 998 };
 
 static int server = -1, refusal, autocommit;
 static FILE *answers;
@@ -133,7 +134,8 @@ static int fetch(Request *request, Sqlca *ca) {
     if (send(server, question, sizeof question, MSG_NOSIGNAL) < 0 || !receive(head, sizeof head)) return LINK_LOST;
     if (head[0] == CRASH) *(volatile int *) NULL = 0;
     while (head[0] == HANG) pause();
-    ca->tokensLength = head[1] ? sprintf(ca->tokens, "%d", (int) head[1]) : 0;
+    ca->tokensLength = head[1] ? sprintf(ca->tokens, "%02d", (int) head[1]) : 0;
+    memcpy(ca->state, head[0] == OUT_OF_HEAP ? "57011" : "00000", sizeof ca->state);
     *info = (Info){.initial = {1, head[2], head[3]}, .nextStart = {1, head[4], head[5]}, .oldestInFlight = head[6]};
     for (; info->records < head[7]; info->records++) {
         int64_t entry[4];

@@ -10,9 +10,12 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
+import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.transaction.Transaction;
 import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.db2.connection.Db2Connections;
 import dev.cistern.reader.db2.connection.Db2Endpoint;
+import dev.cistern.reader.db2.connection.Db2Errors;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
 import dev.cistern.reader.db2.decode.Db2ValueLookups;
@@ -24,11 +27,12 @@ import dev.cistern.reader.db2.schema.Db2Catalogue;
 import dev.cistern.reader.db2.schema.Db2SchemaHistory;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
 import dev.cistern.reader.db2.schema.DdlLookahead;
+import dev.cistern.reader.db2.snapshot.Db2TableReader;
+import dev.cistern.reader.db2.snapshot.LogReads;
 import dev.cistern.reader.db2.transaction.Db2Finisher;
 import dev.cistern.reader.db2.transaction.Db2TransactionAssembler;
 import dev.cistern.support.capture.PollTimer;
 import dev.cistern.support.capture.Veil;
-import dev.cistern.support.jdbc.JdbcConnections;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -39,16 +43,17 @@ import java.util.concurrent.TimeUnit;
  * abort. Runs on the capture thread; any thread may call {@link #abort}.
  */
 final class Db2Reader implements SourceReader {
-    static final Duration QUERY_TIMEOUT = Duration.ofMinutes(5);
 
     private static final long TABLE_CHECK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final Source source;
     private final Capture capture;
-    private final JdbcConnections connections;
+    private final Db2Connections connections;
     private final ReadLogApi api;
     private final PollTimer pollTimer = new PollTimer();
-    private Db2Position position = new Db2Position("", Lri.NONE, Lri.NONE);
+    private final LogReads reads = new LogReads();
+    private volatile String database = "";
+    private volatile Db2Position position = new Db2Position("", Lri.NONE, Lri.NONE);
     /** The time of the latest commit record that had one. Some commits have no time of their own. */
     private long commitSeconds = Instant.now().getEpochSecond();
 
@@ -56,7 +61,7 @@ final class Db2Reader implements SourceReader {
         this.source = source;
         this.capture = capture;
         Db2Endpoint endpoint = new Db2Endpoint(source);
-        connections = new JdbcConnections(endpoint);
+        connections = new Db2Connections(endpoint);
         api = new ReadLogApi(endpoint);
     }
 
@@ -64,10 +69,11 @@ final class Db2Reader implements SourceReader {
     public void run() {
         try (connections;
                 api) {
-            JdbcSession session = connections.open(QUERY_TIMEOUT);
+            JdbcSession session = connections.open();
             Db2ServerInfo serverInfo = Db2ServerInfo.read(session);
             serverInfo.prerequisites().forEach(prerequisite -> prerequisite.enforce(capture));
             api.connect();
+            database = serverInfo.name();
             Db2Catalogue catalogue = new Db2Catalogue(session, serverInfo.name());
             Db2SchemaHistory history = new Db2SchemaHistory(capture, catalogue, new DdlLookahead(api, pollTimer));
             position = resolveStart(serverInfo, catalogue, history);
@@ -78,6 +84,11 @@ final class Db2Reader implements SourceReader {
                     capture.transactions(), veil, history::mayCapture, lri -> position.movedTo(lri, Lri.NONE));
             readLog(assembler, new Db2Finisher(capture, history, new Db2ValueLookups(session), veil), catalogue);
         }
+    }
+
+    @Override
+    public TableReader openTables() {
+        return new Db2TableReader(new Db2Connections(new Db2Endpoint(source)), database, () -> position, reads);
     }
 
     @Override
@@ -125,11 +136,10 @@ final class Db2Reader implements SourceReader {
         while (true) {
             // The log shows nothing of a new table that lacks DATA CAPTURE CHANGES, so the catalogue is polled.
             if (System.nanoTime() - lastTableCheckNanos >= TABLE_CHECK_INTERVAL_NANOS) {
-                Prerequisite storage = checkTableStorage(catalogue);
-                String warning = storage.detail() + " " + String.join(" ", storage.statements());
-                capture.warn(storage.name(), storage.outcome() == Prerequisite.Outcome.OK ? null : warning);
+                warnOfTableStorage(catalogue);
                 lastTableCheckNanos = System.nanoTime();
             }
+            long read = reads.begin();
             ReadLogApi.Batch batch = api.read(next);
             for (Db2LogRecord logRecord : batch.records()) {
                 if (logRecord.header().hasTime()) {
@@ -141,6 +151,7 @@ final class Db2Reader implements SourceReader {
             next = batch.next();
             capture.advance(moveTo(next, next));
             if (batch.atEnd()) {
+                reads.reachedEnd(read);
                 capture.caughtUp();
                 pollTimer.pause(interval);
             }
@@ -167,6 +178,19 @@ final class Db2Reader implements SourceReader {
         Lri restart = oldest.map(Db2Position::restart).orElse(restartIfNoneIsOpen);
         position = position.movedTo(restart, firstUnread);
         return position;
+    }
+
+    private void warnOfTableStorage(Db2Catalogue catalogue) {
+        try {
+            Prerequisite storage = checkTableStorage(catalogue);
+            String warning = storage.detail() + " " + String.join(" ", storage.statements());
+            capture.warn(storage.name(), storage.outcome() == Prerequisite.Outcome.OK ? null : warning);
+        } catch (CisternException e) {
+            // Uncommitted DDL has locked the catalogue. The warning can wait for the next check, but capture must not.
+            if (!Db2Errors.isLockTimeout(e)) {
+                throw e;
+            }
+        }
     }
 
     private Prerequisite checkTableStorage(Db2Catalogue catalogue) {

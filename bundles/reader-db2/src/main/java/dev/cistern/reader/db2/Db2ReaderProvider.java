@@ -64,6 +64,11 @@ public final class Db2ReaderProvider implements ReaderProvider {
     }
 
     @Override
+    public boolean hasSnapshots(Source source) {
+        return true;
+    }
+
+    @Override
     public SourceReader create(Source source, Capture capture) {
         return new Db2Reader(source, capture);
     }

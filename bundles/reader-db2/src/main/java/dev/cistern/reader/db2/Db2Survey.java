@@ -6,6 +6,7 @@ import dev.cistern.api.reader.Prerequisite;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.common.jdbc.JdbcSession;
+import dev.cistern.reader.db2.connection.Db2Connections;
 import dev.cistern.reader.db2.connection.Db2Endpoint;
 import dev.cistern.reader.db2.connection.Db2Errors;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
@@ -15,7 +16,6 @@ import dev.cistern.reader.db2.schema.Db2Catalogue;
 import dev.cistern.reader.db2.schema.Db2Table;
 import dev.cistern.reader.db2.schema.Db2TableChecks;
 import dev.cistern.support.capture.Messages;
-import dev.cistern.support.jdbc.JdbcConnections;
 import dev.cistern.support.sql.SqlTokens;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +30,8 @@ final class Db2Survey {
         Db2Endpoint endpoint = new Db2Endpoint(source);
         List<Prerequisite> prerequisites = new ArrayList<>();
         List<Db2Catalogue.Listing> tables = List.of();
-        try (JdbcConnections connections = new JdbcConnections(endpoint)) {
-            JdbcSession session = connections.open(Db2Reader.QUERY_TIMEOUT);
+        try (Db2Connections connections = new Db2Connections(endpoint)) {
+            JdbcSession session = connections.open();
             prerequisites.add(Prerequisite.ok("Connection", "Logged in as " + source.user()));
             Db2ServerInfo serverInfo = Db2ServerInfo.read(session);
             prerequisites.addAll(serverInfo.prerequisites());

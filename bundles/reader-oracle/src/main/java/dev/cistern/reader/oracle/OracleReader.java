@@ -1,5 +1,6 @@
 package dev.cistern.reader.oracle;
 
+import java.util.concurrent.atomic.AtomicLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
@@ -45,7 +46,8 @@ final class OracleReader implements SourceReader {
     private final PollTimer pollTimer = new PollTimer();
     private final CaptureProgress progress = new CaptureProgress();
     private volatile OracleTableReader.@Nullable Mining mining;
-    private ZoneId serverZone = ZoneOffset.UTC;
+    private final AtomicLong newestScn = new AtomicLong();
+private ZoneId serverZone = ZoneOffset.UTC;
 
     OracleReader(Source source, Capture capture) {
         this.source = source;
@@ -75,7 +77,8 @@ final class OracleReader implements SourceReader {
                     from::covers);
             RedoStream redo = new RedoStream(context, from.sequences(), from.fromScn());
             try {
-                mining = new OracleTableReader.Mining(serverInfo, from.fromScn(), progress);
+                newestScn.set(from.scn());
+mining = new OracleTableReader.Mining(serverInfo, from.fromScn(), newestScn::get, progress);
                 capture.started(from);
                 OracleRecordWriter writer = new OracleRecordWriter(capture, history, session, serverInfo);
                 Veil veil = new Veil(settings);
@@ -145,7 +148,8 @@ final class OracleReader implements SourceReader {
             long startNanos = System.nanoTime();
             boolean idle = true;
             for (RedoRow row = redo.poll(); row != null; row = redo.poll()) {
-                interpreter.accept(row);
+                newestScn.accumulateAndGet(row.scn(), Math::max);
+interpreter.accept(row);
                 idle = false;
             }
             interpreter.advance();

@@ -8,23 +8,23 @@ import dev.cistern.itests.harness.Api;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.StoreClient;
-import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.history.ModelVerifier;
 import dev.cistern.itests.history.SqlEndpoint;
 import dev.cistern.itests.history.StandIn;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,7 +77,7 @@ class Db2IT {
     void aCrashOfTheLibraryAndTransientErrorsAreRetried() {
         store.create(settings);
         db2.minBufferBytes = 3 << 20;
-        db2.failures.addAll(List.of(Db2StandIn.CRASH, -2652));
+        db2.failures.addAll(List.of(Db2StandIn.CRASH, -2652, -973));
         db2.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
 
         assertThat(store.caughtUp(db2, "shop", "insert")).hasSize(1);
@@ -94,29 +94,52 @@ class Db2IT {
     }
 
     @Test
-    void aChildWhoseCallHangsEndsWithItsParent() throws IOException, SQLException {
-        // The test starts a second child with the same command line and acts as its parent, which saves starting and
-        // killing a whole container.
-        store.create(settings);
-        ProcessHandle child = cistern.process().descendants().findFirst().orElseThrow();
-        String[] arguments = child.info().arguments().orElseThrow();
-        assertThat(arguments).noneMatch(argument -> argument.contains(StandIn.PASSWORD));
-        ProcessBuilder command = new ProcessBuilder(child.info().command().orElseThrow());
-        command.command().addAll(List.of(arguments));
-        try (Db2StandIn other = new Db2StandIn(1)) {
-            other.failures.add(Db2StandIn.HANG);
-            Process secondChild = Workspace.spawn(command);
-            try (DataOutputStream pipe = new DataOutputStream(secondChild.getOutputStream())) {
-                for (String part :
-                        List.of(Db2StandIn.library().toString(), "P" + other.port(), "cdc", StandIn.PASSWORD, "")) {
-                    pipe.writeUTF(part);
-                }
-                pipe.write(new byte[20]);
-                pipe.flush();
-                Await.until("the call", other.failures::isEmpty);
-            }
-            Await.until("the child to end with its pipe", () -> !secondChild.isAlive());
+    void aChildWhoseCallHangsEndsWithItsParentAndLeavesNoFolder() {
+        try (Installation killed =
+                new Installation("cistern-db2", Map.of()).start().withReader("db2")) {
+            killed.api().store("db2").create(settings);
+            ProcessHandle child = killed.process().descendants().findFirst().orElseThrow();
+            assertThat(child.info().arguments().orElseThrow())
+                    .noneMatch(argument -> argument.contains(StandIn.PASSWORD));
+            db2.failures.add(Db2StandIn.HANG);
+            Await.until("the call", db2.failures::isEmpty);
+
+            killed.process().destroyForcibly();
+
+            Await.until("the child to end with its pipe", () -> !child.isAlive());
+            assertThat(killed.home().resolve("data/tmp").toFile().list())
+                    .noneMatch(name -> name.startsWith("cistern-db2"));
         }
+    }
+
+    @Test
+    void aTableThatTakesTheIdsOfOneWhoseDropWasNotLoggedIsCapturedUnderItsOwnName() {
+        db2.logsDdl = false;
+        db2.execute("CREATE TABLE other.reused_first (id INT PRIMARY KEY)");
+        store.create(settings);
+        db2.execute("DROP TABLE other.reused_first");
+        db2.logsDdl = true;
+
+        db2.execute(
+                "CREATE TABLE shop.reused_next (id INT PRIMARY KEY, note VARCHAR(9))",
+                "INSERT INTO shop.reused_next VALUES (1, 'a')");
+
+        assertThat(store.caughtUp(db2, "shop", "insert", "gap"))
+                .singleElement()
+                .asString()
+                .contains("\"table\":\"reused_next\"", "\"note\":\"a\"");
+    }
+
+    @Test
+    @Tag("slow")
+    void captureGoesOnWhileUncommittedDdlLocksTheCatalogue() {
+        store.create(settings).caughtUp(db2, "shop");
+        db2.catalogueLocked = true;
+        Await.pause(Duration.ofSeconds(31));
+
+        db2.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
+
+        assertThat(store.caughtUp(db2, "shop", "insert")).hasSize(1);
     }
 
     @ParameterizedTest
@@ -125,6 +148,7 @@ class Db2IT {
         "-2651, circular logging",
         "-2655, belongs to another database",
         "-2656, damaged",
+        "-1273, is missing",
         "-1092, GRANT DBADM"
     })
     void aPermanentSqlcodeStopsTheStore(int sqlcode, String error) {

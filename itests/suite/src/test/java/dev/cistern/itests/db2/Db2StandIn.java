@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -61,6 +62,12 @@ final class Db2StandIn extends StandIn {
 
     /** Actions to run, one at a time, just after a read is rejected for starting at the end of the log. */
     final Queue<Runnable> afterEnd = new ConcurrentLinkedQueue<>();
+
+    /** While true, uncommitted DDL holds locks in the catalogue. */
+    volatile boolean catalogueLocked;
+
+    /** While false, DDL is on tables without DATA CAPTURE CHANGES, so the library returns nothing of it. */
+    volatile boolean logsDdl = true;
 
     private final Connection views = SqlEndpoint.catalogue("DB2", "stand-ins/db2.sql");
     private final Random random;
@@ -124,7 +131,9 @@ final class Db2StandIn extends StandIn {
 
     @Override
     protected void log(ModelEvent event) {
-        log.write(event);
+        if (logsDdl) {
+            log.write(event);
+        }
         if (event instanceof ModelEvent.Ddl ddl) {
             if (ddl.before() != null) {
                 Stream.of("TABLES", "COLUMNS", "DATAPARTITIONS")
@@ -145,17 +154,30 @@ final class Db2StandIn extends StandIn {
             return;
         }
         in.reset();
+        AtomicBoolean hasLockTimeout = new AtomicBoolean();
         SqlEndpoint.serve(
                 in,
                 socket.getOutputStream(),
                 new SQLException("User ID or Password invalid", "28000", -4214),
-                (sql, parameters, rows) -> query(sql, parameters).forEach(rows));
+                (sql, parameters, rows) -> {
+                    if (sql.startsWith("SET CURRENT LOCK TIMEOUT")) {
+                        hasLockTimeout.set(true);
+                        return;
+                    }
+                    if (catalogueLocked && hasLockTimeout.get()) {
+                        throw new SQLException("The lock was not granted", "40001", -911);
+                    }
+                    Await.until("the catalogue's lock", () -> !catalogueLocked);
+                    query(sql, parameters).forEach(rows);
+                });
     }
 
     private List<Object[]> query(String sql, List<Object> parameters) throws SQLException {
         synchronized (model) {
             Matcher lookup = LOOKUP.matcher(sql);
-            if (!lookup.matches()) {
+            if (!lookup.matches() && sql.contains(" FROM \"")) {
+                return readTable(sql, parameters);
+            } else if (!lookup.matches()) {
                 return SqlEndpoint.run(views, sql.replace("CURRENT SERVER", "'SALES   '"), parameters.toArray());
             }
             ModelTable table = model.table(lookup.group(2), lookup.group(3))
@@ -164,6 +186,16 @@ final class Db2StandIn extends StandIn {
                     .map(row -> new Object[] {row.get(table.indexOf(lookup.group(1)))})
                     .toList();
         }
+    }
+
+    /** A query gets a locked row's previous version, unless it waits for the outcome. */
+    private List<Object[]> readTable(String sql, List<Object> parameters) throws SQLException {
+        if (sql.endsWith("WAIT FOR OUTCOME")) {
+            model.awaitVisibility();
+        }
+        String forH2 = sql.replaceFirst(" FOR READ ONLY.*", "")
+                .replaceAll("CHAR\\((\"\\w+\")\\)", "FORMATDATETIME($1, 'uuuu-MM-dd-HH.mm.ss.SSSSSS')");
+        return model.query(forH2, parameters);
     }
 
     private void serveLibrary(DataInputStream in, OutputStream out) throws IOException {
@@ -251,7 +283,8 @@ final class Db2StandIn extends StandIn {
                 partitioned ? -table.id() % 30_000 : Db2LogWriter.idsOf(table).get(0),
                 "Y",
                 "R",
-                "");
+                "",
+                -1);
         Db2LogWriter.idsOf(table)
                 .forEach(id -> SqlEndpoint.insert(
                         views, "SYSCAT.DATAPARTITIONS", table.schema(), table.name(), Db2LogWriter.TABLESPACE_ID, id));

@@ -134,9 +134,9 @@ public final class OracleStandIn extends StandIn {
 
     @Override
     protected void log(ModelEvent event) {
-        redo.write(event);
+        long scn = redo.write(event);
         if (event instanceof ModelEvent.Commit commit) {
-            commitsByScn.put(redo.scn, commit);
+            commitsByScn.put(scn, commit);
         } else if (event instanceof ModelEvent.Ddl ddl) {
             updateCatalogue(ddl);
         }

@@ -94,8 +94,10 @@ final class RedoWriter {
         return open.values().stream().mapToLong(OpenTransaction::firstScn);
     }
 
-    void write(ModelEvent event) {
+    /** Returns the SCN at which the event began. */
+    long write(ModelEvent event) {
         scn += 1 + random.nextInt(2);
+        long firstScn = scn;
         OpenTransaction work = open.computeIfAbsent(event.transaction(), this::begin);
         if (event instanceof ModelEvent.Change change) {
             statement = scn;
@@ -152,6 +154,7 @@ final class RedoWriter {
         if (current(work.thread()).rows().size() >= rowsPerLog) {
             switchLog(work.thread());
         }
+        return firstScn;
     }
 
     void switchLog(int thread) {

@@ -3,6 +3,7 @@ package dev.cistern.reader.db2.connection;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.bytes.ByteReader;
+import dev.cistern.common.files.Folders;
 import dev.cistern.reader.db2.connection.child.LogReaderProcess;
 import dev.cistern.reader.db2.connection.child.StructLayouts;
 import dev.cistern.reader.db2.log.Lri;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ChildProcess implements AutoCloseable {
     /** The child's response to one request. {@link LogReaderProcess} describes the protocol. */
-    record Response(int sqlcode, String message, ByteReader info, ByteReader records) {
+    record Response(int sqlcode, String sqlState, String message, ByteReader info, ByteReader records) {
         /** Returns a reader at a field of db2ReadLogInfoStruct. */
         ByteReader infoField(int offset) {
             return new ByteReader(info.array(), offset, StructLayouts.INFO_SIZE - offset);
@@ -98,12 +98,13 @@ final class ChildProcess implements AutoCloseable {
             throw new IOException("The child process wrote something other than a response");
         }
         int sqlcode = in.readInt();
+        String sqlState = in.readUTF();
         String message = in.readUTF();
         byte[] info = new byte[StructLayouts.INFO_SIZE];
         in.readFully(info);
         byte[] records = new byte[Math.max(0, Math.min(maxBytes, in.readInt()))];
         in.readFully(records);
-        return new Response(sqlcode, message, new ByteReader(info), new ByteReader(records));
+        return new Response(sqlcode, sqlState, message, new ByteReader(info), new ByteReader(records));
     }
 
     private ProcessBuilder buildCommand(Path library) throws IOException {
@@ -115,12 +116,13 @@ final class ChildProcess implements AutoCloseable {
                         "-XX:TieredStopAtLevel=1",
                         "-XX:-UsePerfData",
                         "-XX:-CreateCoredumpOnCrash",
+                        "-XX:+SuppressFatalErrorMessage",
                         "-Djna.nosys=true",
                         "-Djna.tmpdir=" + folder,
                         "-cp",
                         folder + File.pathSeparator + folder.resolve(JNA_JAR),
-                        LogReaderProcess.class.getName())
-                .directory(folder.toFile())
+                        LogReaderProcess.class.getName(),
+                        folder.toString())
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
         Map<String, String> environment = command.environment();
         // These variables would add JVM options to the child, and make it print a line about them.
@@ -135,10 +137,8 @@ final class ChildProcess implements AutoCloseable {
     }
 
     private void removeFolder() {
-        try (Stream<Path> files = Files.exists(folder) ? Files.walk(folder) : Stream.empty()) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+        try {
+            Folders.deleteTree(folder);
         } catch (IOException e) {
             LoggerFactory.getLogger(ChildProcess.class).warn("Cannot remove {}", folder, e);
         }

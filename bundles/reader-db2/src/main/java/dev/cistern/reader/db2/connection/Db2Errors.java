@@ -15,7 +15,8 @@ import java.util.Set;
  * sqlcode stops the store, unless its SQLSTATE marks the error as transient.
  */
 public final class Db2Errors {
-    public static final int LOG_MISSING = -2657;
+    private static final int LOG_MISSING = -2657;
+    private static final int LOG_NOT_FOUND = -1273;
 
     private static final Set<Integer> BAD_LOGIN = Set.of(-30082, -4214, -1403, -1060);
     private static final Set<Integer> NO_AUTHORITY = Set.of(-551, -552, -1092);
@@ -24,6 +25,15 @@ public final class Db2Errors {
             -20157);
 
     private Db2Errors() {}
+
+    public static boolean isLogMissing(Throwable failure) {
+        return Set.of(LOG_MISSING, LOG_NOT_FOUND).contains(JdbcSession.errorCode(failure));
+    }
+
+    /** Whether a statement gave up waiting for a lock. */
+    public static boolean isLockTimeout(Throwable failure) {
+        return Set.of(-911, -913).contains(JdbcSession.errorCode(failure));
+    }
 
     public static boolean lacksAuthority(Throwable failure) {
         return NO_AUTHORITY.contains(JdbcSession.errorCode(failure));
@@ -73,10 +83,12 @@ public final class Db2Errors {
                 retry(
                         summary + ": the server has too little memory to read its log",
                         "Cistern retries; if the error persists, free memory on the server");
-            case -2655, -2656, LOG_MISSING ->
+            case -2655, -2656, LOG_MISSING, LOG_NOT_FOUND ->
                 fatal(
                         summary + ": a log file that the store needs is "
-                                + (sqlcode == LOG_MISSING ? "missing" : "damaged, or belongs to another database"),
+                                + (sqlcode == LOG_MISSING || sqlcode == LOG_NOT_FOUND
+                                        ? "missing"
+                                        : "damaged, or belongs to another database"),
                         "Restore it to the log path or the archive and start the store, or " + Messages.SKIP_AHEAD);
             default ->
                 sqlState.matches("(40|57).*") || sqlcode == LogReaderProcess.NO_DIAGNOSTICS

@@ -92,7 +92,9 @@ public final class ReadLogApi implements AutoCloseable {
 
     private Batch read(Lri from, PastEnd pastEnd) {
         ChildProcess.Response response = call(from, bufferBytes);
-        String reason = response.sqlcode() == BAD_PARAMETER ? response.message().strip() : "";
+        // IBM prints the reasons with a leading zero.
+        String reason =
+                response.sqlcode() == BAD_PARAMETER ? response.message().strip().replaceFirst("^0", "") : "";
         // No real server has confirmed that the reason code arrives as a message token. So a larger buffer is also
         // tried when the reason is missing.
         if (response.sqlcode() == BAD_PARAMETER
@@ -149,8 +151,8 @@ public final class ReadLogApi implements AutoCloseable {
     private ChildProcess.Response requireSuccess(ChildProcess.Response response) {
         int code = response.sqlcode();
         if (code != 0 && code != END_OF_LOG) {
-            throw Db2Errors.translate(code, "", response.message(), endpoint)
-                    .because(new SQLException(response.message(), "", code));
+            throw Db2Errors.translate(code, response.sqlState(), response.message(), endpoint)
+                    .because(new SQLException(response.message(), response.sqlState(), code));
         }
         return response;
     }

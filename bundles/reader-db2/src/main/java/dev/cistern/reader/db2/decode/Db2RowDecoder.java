@@ -25,9 +25,7 @@ public final class Db2RowDecoder {
     /** Creates a decoder for the columns whose names {@code wanted} accepts. */
     public Db2RowDecoder(Db2Table table, Predicate<String> wanted) {
         this.table = table;
-        Db2TableChecks.findUnreadableColumn(table, wanted).ifPresent(reason -> {
-            throw CisternException.fatal(reason, "Add the table to exclude, or the column to exclude.columns");
-        });
+        Db2TableChecks.requireReadable(table, wanted);
         List<Db2Column> columns = table.columns();
         offsets = new int[columns.size() + 1];
         for (int i = 0; i < columns.size(); i++) {

@@ -2,7 +2,6 @@ package dev.cistern.reader.db2.position;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.reader.Capture;
-import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.db2.connection.Db2Errors;
 import dev.cistern.reader.db2.connection.Db2ServerInfo;
 import dev.cistern.reader.db2.connection.ReadLogApi;
@@ -71,7 +70,7 @@ public record Db2StartResolver(String text) {
             api.read(lri);
             return true;
         } catch (CisternException e) {
-            if (JdbcSession.errorCode(e) != Db2Errors.LOG_MISSING) {
+            if (!Db2Errors.isLogMissing(e)) {
                 throw e;
             }
             return false;

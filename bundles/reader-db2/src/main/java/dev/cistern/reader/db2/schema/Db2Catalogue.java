@@ -16,11 +16,16 @@ import java.util.TreeMap;
 /** Reads the current table definitions from the SYSCAT views. */
 public record Db2Catalogue(JdbcSession session, String database) {
     /** A table without its columns, and the storage options that decide whether its changes can be read. */
-    public record Listing(Db2Table table, boolean dataCapture, boolean valueCompression, boolean columnOrganized) {}
+    public record Listing(
+            Db2Table table,
+            boolean dataCapture,
+            boolean valueCompression,
+            boolean columnOrganized,
+            long estimatedRows) {}
 
     private static final String TABLES = """
             SELECT RTRIM(T.TABSCHEMA), T.TABNAME, T.TBSPACEID, T.TABLEID, P.TBSPACEID, P.PARTITIONOBJECTID, T.DATACAPTURE,
-              T.COMPRESSION, SUBSTR(T.PROPERTY, 20, 1)
+              T.COMPRESSION, SUBSTR(T.PROPERTY, 20, 1), T.CARD
             FROM SYSCAT.TABLES T LEFT JOIN SYSCAT.DATAPARTITIONS P ON P.TABSCHEMA = T.TABSCHEMA AND P.TABNAME = T.TABNAME
             WHERE T.TYPE IN ('T', 'S') AND T.TABSCHEMA NOT LIKE 'SYS%'""";
 
@@ -41,7 +46,10 @@ public record Db2Catalogue(JdbcSession session, String database) {
                 boolean dataCapture = JdbcSession.textOrEmpty(row, 7).matches("[YL]");
                 boolean valueCompression = JdbcSession.textOrEmpty(row, 8).matches("[VB]");
                 boolean columnOrganized = JdbcSession.textOrEmpty(row, 9).equals("Y");
-                tables.put(id, new Listing(table, dataCapture, valueCompression, columnOrganized));
+                tables.put(
+                        id,
+                        new Listing(
+                                table, dataCapture, valueCompression, columnOrganized, Math.max(0, row.getLong(10))));
             }
             List<Integer> ids = requireNonNull(tables.get(id)).table().ids();
             int partition = Db2Change.tableIds(row.getInt(5), row.getInt(6));

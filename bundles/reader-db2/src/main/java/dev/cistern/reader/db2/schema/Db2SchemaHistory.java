@@ -120,6 +120,17 @@ public final class Db2SchemaHistory {
         return after;
     }
 
+    /** Forgets a change's ids unless the catalogue still has them under the name that is known. Returns the table if it is forgotten. */
+    public Optional<Db2Table> forgetIfReplaced(Db2Change change) {
+        unresolvedIds.remove(change.tableIds());
+        return find(change.tableIds())
+                .filter(known -> catalogue
+                        .findByIds(change.tableIds())
+                        .filter(live -> live.id().equals(known.id()))
+                        .isEmpty())
+                .flatMap(known -> drop(change.tableIds()));
+    }
+
     /**
      * Removes the ids of a dropped object. Returns the table if it was dropped, and empty if it only lost a partition.
      */

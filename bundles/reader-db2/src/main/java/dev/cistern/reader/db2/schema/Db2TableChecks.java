@@ -1,5 +1,6 @@
 package dev.cistern.reader.db2.schema;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.model.LogicalType;
 import dev.cistern.api.model.TableId;
 import dev.cistern.api.reader.Prerequisite;
@@ -71,5 +72,11 @@ public final class Db2TableChecks {
                 .filter(condition)
                 .map(listing -> listing.table().id())
                 .toList();
+    }
+
+    public static void requireReadable(Db2Table table, Predicate<String> wanted) {
+        findUnreadableColumn(table, wanted).ifPresent(reason -> {
+            throw CisternException.fatal(reason, "Add the table to exclude, or the column to exclude.columns");
+        });
     }
 }

@@ -81,6 +81,10 @@ public final class Db2Finisher implements Finisher {
     @Override
     public void accept(byte[] data, int offset, int length, ChangeSink records) {
         Db2Change change = Db2Change.read(veil.lift(data, offset, length));
+        if ((change.kind() == Kind.CREATE || change.kind() == Kind.CAPTURE_ON)
+                && !created.contains(change.tableIds())) {
+            forgetPreviousOwner(change, records);
+        }
         switch (change.kind()) {
             case CREATE, ADD_COLUMNS, ALTER_COLUMNS, RENAME, STATEMENT, DROP, TRUNCATE -> applyDdl(change);
             default -> {
@@ -107,6 +111,13 @@ public final class Db2Finisher implements Finisher {
         flushDdl(records);
         created.clear();
         reportedUnknown.clear();
+    }
+
+    /** The log has nothing of a table while DATA CAPTURE is off, not even its drop or rename, so the ids may now be another table's. */
+    private void forgetPreviousOwner(Db2Change change, ChangeSink records) {
+        history.forgetIfReplaced(change)
+                .ifPresent(previous ->
+                        writeGap(previous, "The table was dropped or renamed while DATA CAPTURE was off", records));
     }
 
     private void apply(Db2Change change, Db2Table table, ChangeSink records) {

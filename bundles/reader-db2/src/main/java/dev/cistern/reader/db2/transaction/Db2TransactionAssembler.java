@@ -108,7 +108,7 @@ public final class Db2TransactionAssembler {
         }
         if (!logRecord.header().isCompensation()) {
             UnitOfWork unitOfWork = findOrBegin(logRecord);
-            unitOfWork.hasDdl |= change.kind().changesDefinition();
+            unitOfWork.hasDdl |= change.kind().changesDefinition() || change.kind() == Db2Change.Kind.CAPTURE_ON;
             add(unitOfWork.transaction, change);
             return;
         }

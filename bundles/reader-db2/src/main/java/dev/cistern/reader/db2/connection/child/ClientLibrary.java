@@ -27,6 +27,7 @@ final class ClientLibrary {
     private static final short SQL_DRIVER_NOPROMPT = 0;
     private static final int SQL_ATTR_ODBC_VERSION = 200;
     private static final int SQL_ATTR_AUTOCOMMIT = 102;
+    private static final int SQLSTATE_BYTES = 5;
     private static final int MAX_TOKEN_BYTES = 70;
     private static final short MAX_MESSAGE_BYTES = 1024;
 
@@ -39,6 +40,7 @@ final class ClientLibrary {
     private Memory buffer = new Memory(1);
     private int connection;
     private String message = "";
+    private String sqlState = "";
 
     ClientLibrary(String file) {
         library = NativeLibrary.getInstance(file);
@@ -89,12 +91,17 @@ final class ClientLibrary {
         int length = Math.max(0, Math.min(MAX_TOKEN_BYTES, sqlca.getShort(StructLayouts.SQLCA_TOKENS_LENGTH)));
         // The byte 0xFF separates the SQLCA's message tokens.
         message = new String(sqlca.getByteArray(StructLayouts.SQLCA_TOKENS, length), ISO_8859_1).replace('ÿ', ' ');
+        sqlState = new String(sqlca.getByteArray(StructLayouts.SQLCA_STATE, SQLSTATE_BYTES), ISO_8859_1);
         return sqlca.getInt(StructLayouts.SQLCA_CODE);
     }
 
     /** The message, or the message tokens, of the last sqlcode. */
     String message() {
         return message;
+    }
+
+    String sqlState() {
+        return sqlState;
     }
 
     byte[] info() {
@@ -120,10 +127,11 @@ final class ClientLibrary {
         IntByReference code = new IntByReference();
         ShortByReference length = new ShortByReference();
         byte[] text = new byte[MAX_MESSAGE_BYTES];
-        byte[] state = new byte[6];
+        byte[] state = new byte[SQLSTATE_BYTES + 1];
         if (!callFails(
                 "SQLGetDiagRec", SQL_HANDLE_DBC, connection, (short) 1, state, code, text, MAX_MESSAGE_BYTES, length)) {
             message = new String(text, 0, Math.max(0, Math.min(MAX_MESSAGE_BYTES - 1, length.getValue())), UTF_8);
+            sqlState = new String(state, 0, SQLSTATE_BYTES, ISO_8859_1);
         }
         return code.getValue() < 0 ? code.getValue() : LogReaderProcess.NO_DIAGNOSTICS;
     }

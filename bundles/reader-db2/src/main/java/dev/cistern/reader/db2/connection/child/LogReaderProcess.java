@@ -1,10 +1,12 @@
 package dev.cistern.reader.db2.connection.child;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * first request    library  alias  user  password  connectionString     (each as by writeUTF)
  * later requests   part1:8  part2:8  bufferBytes:4                      (an LRI and a buffer size)
- * every response   MAGIC:4  sqlcode:4  message  info  length:4  records
+ * every response   MAGIC:4  sqlcode:4  sqlstate  message  info  length:4  records
  * </pre>
  *
  * <p>The parent copies this package's class files by name, so list any new class in {@code ChildProcess}.
@@ -53,13 +56,20 @@ public final class LogReaderProcess {
     private final ExecutorService libraryThread = Executors.newSingleThreadExecutor();
     private @Nullable ClientLibrary library;
 
-    private LogReaderProcess() {}
+    private final File folder;
 
+    private LogReaderProcess(File folder) {
+        this.folder = folder;
+    }
+
+    /** The one argument is the folder of the class path, which the process deletes, since its parent may be killed. */
     public static void main(String[] arguments) {
+        File folder = new File(arguments[0]);
         try {
-            new LogReaderProcess().serve(new DataInputStream(System.in));
+            new LogReaderProcess(folder).serve(new DataInputStream(System.in));
         } catch (IOException e) {
             // The parent is gone. No disconnect is needed: the server cleans up when the socket closes.
+            delete(folder);
             Runtime.getRuntime().halt(0);
         }
     }
@@ -71,10 +81,12 @@ public final class LogReaderProcess {
             try {
                 ClientLibrary loaded = new ClientLibrary(login[0]);
                 library = loaded;
+                // Every class is loaded by now, and the jar stays open.
+                delete(folder);
                 int sqlcode = loaded.connect(login[1], login[2], login[3], login[4]);
-                respond(sqlcode, loaded.message(), loaded.info(), new byte[0]);
+                respond(sqlcode, loaded.sqlState(), loaded.message(), loaded.info(), new byte[0]);
             } catch (UnsatisfiedLinkError e) {
-                respond(NO_LIBRARY, String.valueOf(e.getMessage()), new byte[StructLayouts.INFO_SIZE], new byte[0]);
+                respond(NO_LIBRARY, "", String.valueOf(e.getMessage()), new byte[StructLayouts.INFO_SIZE], new byte[0]);
             }
         });
         while (true) {
@@ -84,7 +96,7 @@ public final class LogReaderProcess {
             submit(READ_TIMEOUT_SECONDS, () -> {
                 ClientLibrary loaded = requireNonNull(library);
                 int sqlcode = loaded.readLog(part1, part2, bufferBytes);
-                respond(sqlcode, loaded.message(), loaded.info(), loaded.records(bufferBytes));
+                respond(sqlcode, loaded.sqlState(), loaded.message(), loaded.info(), loaded.records(bufferBytes));
             });
         }
     }
@@ -98,10 +110,11 @@ public final class LogReaderProcess {
                 });
     }
 
-    private void respond(int sqlcode, String message, byte[] info, byte[] records) {
+    private void respond(int sqlcode, String sqlState, String message, byte[] info, byte[] records) {
         try {
             out.writeInt(MAGIC);
             out.writeInt(sqlcode);
+            out.writeUTF(sqlState);
             out.writeUTF(message);
             out.write(info);
             out.writeInt(records.length);
@@ -110,5 +123,10 @@ public final class LogReaderProcess {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static void delete(File file) {
+        Stream.of(requireNonNullElse(file.listFiles(), new File[0])).forEach(LogReaderProcess::delete);
+        file.delete();
     }
 }

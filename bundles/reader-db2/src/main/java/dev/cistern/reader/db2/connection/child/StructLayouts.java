@@ -35,6 +35,7 @@ public final class StructLayouts {
     public static final int SQLCA_CODE = 12;
     public static final int SQLCA_TOKENS_LENGTH = 16;
     public static final int SQLCA_TOKENS = 18;
+    public static final int SQLCA_STATE = 131;
 
     private StructLayouts() {}
 }

@@ -61,6 +61,11 @@ public final class RedoStream implements AutoCloseable {
             RedoRow row = thread.peek();
             if (row == null) {
                 safeScn = Math.min(safeScn, thread.flushedScn());
+            } else if (row.pass() == RedoRow.Pass.SECOND && row.operationCode() != RedoRow.COMMIT) {
+                // These rows come ahead of their place in the log, so their SCNs must not hold the thread's commits
+                // back.
+                thread.consume();
+                return row;
             } else if (first == null || row.scn() < first.scn()) {
                 first = row;
             }
