@@ -37,6 +37,7 @@
     <lz4.version>1.14.1</lz4.version>
     <mariadb.version>3.5.11</mariadb.version>
     <postgresql.version>42.7.15</postgresql.version>
+    <oceanbase-client.version>2.4.14</oceanbase-client.version>
     <ojdbc.version>23.26.4.0.0</ojdbc.version>
     <picocli.version>4.7.7</picocli.version>
     <protobuf.version>4.36.2</protobuf.version>

@@ -7,6 +7,7 @@
     <bundle>mvn:com.google.protobuf/protobuf-javalite/${protobuf.version}</bundle>
     <bundle>mvn:org.mariadb.jdbc/mariadb-java-client/${mariadb.version}</bundle>
     <bundle>mvn:dev.cistern/cistern-mysql-common/${project.version}</bundle>
+    <configfile finalname="drivers/oceanbase/oceanbase-client.jar">mvn:com.oceanbase/oceanbase-client/${oceanbase-client.version}</configfile>
     <bundle>mvn:dev.cistern/cistern-reader-oceanbase/${project.version}</bundle>
     <capability>cistern.reader;schemes="oceanbase"</capability>
   </feature>

@@ -97,8 +97,7 @@ public final class DumpStream implements EventSource {
     }
 
     /**
-     * Makes the stream end at the given position, or earlier if a heartbeat shows that the server has nothing more to
-     * send.
+     * Makes the stream end at the given position, or at a heartbeat that shows the server to have reached it.
      */
     DumpStream stopAt(BinlogOffset limit) {
         stopPosition = limit;
@@ -110,9 +109,14 @@ public final class DumpStream implements EventSource {
         switch (event.type()) {
             case ROTATE -> position = BinlogOffset.ofRotate(event);
             case HEARTBEAT, HEARTBEAT_V2 -> {
-                // A heartbeat is in no file, so the position stays. It means that the dump has reached the end of the
-                // binlog, so a stream with a stop position stops here.
-                stopPosition = stopPosition == null ? null : position;
+                // A heartbeat is in no file, so the position stays. OceanBase's service sends one after each batch, so
+                // it
+                // ends the stream only if it names the stop position, up to which a dump by GTIDs may have skipped all
+                // events.
+                if (stopPosition != null
+                        && new BinlogOffset(position.file(), event.nextPosition()).compareTo(stopPosition) >= 0) {
+                    stopPosition = position;
+                }
             }
             default -> {
                 position = position.after(event);

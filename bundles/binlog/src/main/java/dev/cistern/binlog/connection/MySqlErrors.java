@@ -40,14 +40,14 @@ public final class MySqlErrors {
     }
 
     static CisternException of(MySqlEndpoint endpoint, int code, String text) {
-        String reason = "MySQL at " + endpoint + " says: " + text;
+        String reason = nameOf(endpoint) + " says: " + text;
         String user = endpoint.user();
         return switch (code) {
             // For an unknown user the server picks an authentication method at random, so any of these codes can mean a
             // wrong user name.
             case TlsNegotiator.ACCESS_DENIED, LOGIN_METHOD_UNSUPPORTED, LOGIN_METHOD_NOT_LOADED, NO_PASSWORD_DENIED ->
                 new LoginRefusedException(
-                        "MySQL at " + endpoint + " refused the login of " + user + ": "
+                        nameOf(endpoint) + " refused the login of " + user + ": "
                                 + (code == LOGIN_METHOD_UNSUPPORTED || code == LOGIN_METHOD_NOT_LOADED
                                         ? "there is no such user, or its login method is not supported"
                                         : text),
@@ -73,7 +73,7 @@ public final class MySqlErrors {
         Throwable root = CisternException.rootOf(failure);
         if (TlsNegotiator.isTlsFailure(failure)) {
             return CisternException.fatal(
-                            "TLS with MySQL at " + endpoint + " failed: "
+                            "TLS with " + nameOf(endpoint) + " failed: "
                                     + String.valueOf(root.getMessage()).replaceAll("^\\(conn=-?\\d+\\) |\n.*", ""),
                             "Check that the server offers TLS 1.2 or later, that sslCa in url names the authority of its certificate,"
                                     + " and for VERIFY_IDENTITY that the certificate names this host")
@@ -83,7 +83,7 @@ public final class MySqlErrors {
                 ? "the host name is unknown"
                 : requireNonNullElse(root.getMessage(), "the connection was closed");
         return CisternException.retry(
-                        "Cannot reach MySQL at " + endpoint + ": " + detail,
+                        "Cannot reach " + nameOf(endpoint) + ": " + detail,
                         "Check the host and port in url, that the server is running, and the network")
                 .because(failure);
     }
@@ -101,5 +101,9 @@ public final class MySqlErrors {
         }
         return CisternException.fatal(
                 reason, "Check that the server's binlog was not reset or damaged; to skip the gap, use cdc:reposition");
+    }
+
+    private static String nameOf(MySqlEndpoint endpoint) {
+        return (endpoint.isOceanBase() ? "OceanBase" : "MySQL") + " at " + endpoint;
     }
 }

@@ -8,6 +8,8 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Reads server information from OceanBase's binlog service. It uses only the queries that the service documents, with
@@ -32,8 +34,8 @@ final class OceanBaseBinlogService {
                 !variable(connection, "lower_case_table_names").equals("0"),
                 MySqlServerInfo.binlogFiles(connection),
                 positionOf(status),
-                hasGtids && status.size() > GTID_COLUMN ? GtidPosition.parse(status.get(GTID_COLUMN)) : null,
-                GtidPosition.parse(value(connection, "SELECT @@GLOBAL.GTID_PURGED", 0)),
+                hasGtids && status.size() > GTID_COLUMN ? parseGtids(status.get(GTID_COLUMN)) : null,
+                parseGtids(value(connection, "SELECT @@GLOBAL.GTID_PURGED", 0)),
                 List.of(),
                 "",
                 false,
@@ -48,6 +50,14 @@ final class OceanBaseBinlogService {
      */
     static BinlogOffset readBinlogEnd(Connection connection) throws SQLException {
         return positionOf(status(connection));
+    }
+
+    /** A new service reports the empty range 1-0, and can start a range at 0, which no transaction has. */
+    static GtidPosition parseGtids(String text) {
+        return GtidPosition.parse(Stream.of(text.split(",", -1))
+                .map(member -> member.strip().replaceAll(":[01]-0\\b", "").replaceAll(":0-", ":1-"))
+                .filter(member -> member.contains(":"))
+                .collect(Collectors.joining(",")));
     }
 
     private static List<String> status(Connection connection) throws SQLException {

@@ -51,7 +51,7 @@ final class ReplicaConnection implements AutoCloseable {
 
     /**
      * OceanBase's binlog service accepts one assignment per statement. Its heartbeat period is short because a
-     * heartbeat also ends a scan to the end of the binlog.
+     * heartbeat can end a scan to the end of the binlog.
      */
     private static final List<String> OCEANBASE_SESSION_SETUP = List.of(
             "SET @master_binlog_checksum = 'CRC32'",

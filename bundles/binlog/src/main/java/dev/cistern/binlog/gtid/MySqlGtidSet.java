@@ -66,7 +66,12 @@ public record MySqlGtidSet(SortedMap<String, List<Range>> ranges) implements Gti
             UUID uuid = new UUID(in.bigEndian(8), in.bigEndian(8));
             String source = tagged ? TaggedGtidEncoding.readTaggedSource(uuid, in) : uuid.toString();
             for (long count = in.littleEndian(8); count != 0; count--) {
-                add(ranges, source, parseRange(in.littleEndian(8) + "-" + (in.littleEndian(8) - 1)));
+                // OceanBase's binlog service writes ranges that are empty, or that start at 0.
+                long first = Math.max(1, in.littleEndian(8));
+                long end = in.littleEndian(8);
+                if (end != first) {
+                    add(ranges, source, parseRange(first + "-" + (end - 1)));
+                }
             }
         }
         return new MySqlGtidSet(ranges);

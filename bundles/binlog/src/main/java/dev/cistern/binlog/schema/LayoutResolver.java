@@ -5,6 +5,7 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.binlog.cursor.Binlog;
 import dev.cistern.binlog.event.BinlogOffset;
 import dev.cistern.binlog.row.RowDecoder;
+import dev.cistern.binlog.table.OceanBaseLayout;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.binlog.table.TableMap;
 import java.util.Optional;
@@ -87,6 +88,13 @@ public final class LayoutResolver {
             throw unknownColumnsError(map.table(), reason);
         }
         return (found.isPresent() ? found : fromHistory).orElseThrow().completedBy(map);
+    }
+
+    /** Fits the history's layout to a map of OceanBase's binlog service. If it does not fit, {@link #resolve} must decide. */
+    public Optional<OceanBaseLayout> resolveForOceanBase(TableMap map) {
+        return history.stateOf(map.table()) instanceof TableState.Known known
+                ? OceanBaseLayout.of(known.layout(), map)
+                : Optional.empty();
     }
 
     /**

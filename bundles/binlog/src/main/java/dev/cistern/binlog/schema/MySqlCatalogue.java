@@ -37,6 +37,9 @@ public record MySqlCatalogue(
         Connection connection, String condition, List<String> parameters, Predicate<TableId> included) {
     private static final List<String> SYSTEM_DATABASES =
             List.of("mysql", "sys", "information_schema", "performance_schema");
+    /** OceanBase ends a query after 10 seconds by default. Other servers ignore this hint. */
+    private static final String LONG_TIMEOUT = "/*+ QUERY_TIMEOUT(600000000) */";
+
     private static final String USER_TABLES = "TABLE_SCHEMA NOT IN (?, ?, ?, ?)";
     /** The most excluded tables whose definitions a baseline keeps, and the most table names that a query lists. */
     private static final int MAX_LISTED_TABLES = 1000;
@@ -252,7 +255,8 @@ public record MySqlCatalogue(
 
     private <T> Map<TableId, List<T>> query(String sql, RowReader<T> reader) throws SQLException {
         Map<TableId, List<T>> byTable = new LinkedHashMap<>();
-        try (PreparedStatement statement = connection.prepareStatement(sql.replace("%s", condition))) {
+        try (PreparedStatement statement = connection.prepareStatement(
+                sql.replace("%s", condition).replaceFirst("SELECT", "SELECT " + LONG_TIMEOUT))) {
             for (int i = 0; i < parameters.size(); i++) {
                 statement.setString(i + 1, parameters.get(i));
             }

@@ -114,6 +114,11 @@ final class MySqlSurvey {
                 : "The binlog service cannot convert " + String.join(", ", unconvertible);
         String advice = "They stop the store unless exclude.columns covers them. An oceanbase:// url can read them.";
         results.add(Prerequisite.ok("Columns", detail).orAdvise(unconvertible.isEmpty(), advice));
+        results.add(
+                Prerequisite.ok("DDL", "The binlog service's own settings cannot be read from here")
+                        .orAdvise(
+                                false,
+                                "Newer versions drop DDL that they cannot convert, unless binlog_ddl_convert_ignore_unsupported_ddl is false."));
         return tables;
     }
 

@@ -45,7 +45,7 @@ interface StartSetting {
             return binlog -> binlog.after(processed);
         } catch (IllegalArgumentException e) {
             throw CisternException.invalid(
-                            "The MySQL reader cannot start at '" + text + "'",
+                            "A store cannot start at '" + text + "'",
                             "Give now, earliest, a time with its zone such as 2026-03-01T10:00:00Z, a position such as binlog.000003:764,"
                                     + " or the GTID set already processed")
                     .because(e);

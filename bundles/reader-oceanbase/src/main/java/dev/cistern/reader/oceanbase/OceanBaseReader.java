@@ -5,19 +5,23 @@ import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.settings.Times;
+import dev.cistern.api.snapshot.TableReader;
+import dev.cistern.reader.oceanbase.connection.MessageStream;
 import dev.cistern.reader.oceanbase.connection.OceanBaseEndpoint;
-import dev.cistern.reader.oceanbase.connection.ProxyConnection;
+import dev.cistern.reader.oceanbase.connection.OceanBaseSessions;
 import dev.cistern.reader.oceanbase.decode.ParallelDecoder;
 import dev.cistern.reader.oceanbase.decode.RowDecoderCache;
 import dev.cistern.reader.oceanbase.position.OceanBasePosition;
+import dev.cistern.reader.oceanbase.snapshot.OceanBaseTableReader;
 import dev.cistern.reader.oceanbase.transaction.OceanBaseTransactionAssembler;
+import dev.cistern.support.snapshot.CaptureProgress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /**
- * One connection attempt of a store: subscribes at the log proxy from the store's position, and reads packets until
+ * One connection attempt of a store: subscribes to the log from the store's position, and reads packets until
  * something fails. The capture thread calls {@link #run}, and any thread may call {@link #abort}.
  */
 final class OceanBaseReader implements SourceReader {
@@ -26,13 +30,14 @@ final class OceanBaseReader implements SourceReader {
     private final Source source;
     private final Capture capture;
     private final OceanBaseEndpoint endpoint;
-    private final ProxyConnection connection;
+    private final MessageStream connection;
+    private final CaptureProgress progress = new CaptureProgress();
 
     OceanBaseReader(Source source, Capture capture) {
         this.source = source;
         this.capture = capture;
         endpoint = new OceanBaseEndpoint(source);
-        connection = new ProxyConnection(endpoint);
+        connection = MessageStream.of(endpoint);
     }
 
     /** Parses a value of the {@code start} setting into microseconds since 1970, or 0 for now. */
@@ -61,12 +66,17 @@ final class OceanBaseReader implements SourceReader {
                         new ParallelDecoder(new RowDecoderCache(capture::includes, capture::schemaOf), threads)) {
             OceanBasePosition from = resolveStart();
             connection.open(from.micros(), FIRST_MESSAGE_TIMEOUT);
-            OceanBaseTransactionAssembler assembler = new OceanBaseTransactionAssembler(
-                    capture, from, source.settings().get(OceanBaseReaderProvider.ORACLE_MODE));
+            OceanBaseTransactionAssembler assembler =
+                    new OceanBaseTransactionAssembler(capture, from, endpoint.isOracleMode(), progress);
             while (true) {
                 decoder.decode(connection.next(), assembler::accept);
             }
         }
+    }
+
+    @Override
+    public TableReader openTables() {
+        return new OceanBaseTableReader(new OceanBaseSessions(endpoint), endpoint.isOracleMode(), progress);
     }
 
     @Override

@@ -9,8 +9,8 @@ import dev.cistern.api.reader.Source;
 import dev.cistern.api.reader.SourceReader;
 import dev.cistern.api.reader.Survey;
 import dev.cistern.api.settings.Setting;
+import dev.cistern.reader.oceanbase.connection.MessageStream;
 import dev.cistern.reader.oceanbase.connection.OceanBaseEndpoint;
-import dev.cistern.reader.oceanbase.connection.ProxyConnection;
 import dev.cistern.reader.oceanbase.decode.LogMessage;
 import dev.cistern.reader.oceanbase.decode.MessagePart;
 import java.net.SocketTimeoutException;
@@ -26,13 +26,6 @@ import org.osgi.service.component.annotations.Component;
 public final class OceanBaseReaderProvider implements ReaderProvider {
     static final Setting<Long> THREADS = Setting.number(
             "decode.threads", 1, 64, "How many threads decode rows; by default one per processor, and at most 4");
-    static final Setting<Boolean> ORACLE_MODE = new Setting<>(
-            "tenant.mode", "mysql", "The tenant's mode, mysql or oracle, which decides how its DDL is parsed", text -> {
-                if (!text.matches("(?i)mysql|oracle")) {
-                    throw new IllegalArgumentException("mysql or oracle");
-                }
-                return text.equalsIgnoreCase("oracle");
-            });
 
     private static final Duration SURVEY_TIMEOUT = Duration.ofSeconds(20);
 
@@ -43,7 +36,7 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
 
     @Override
     public String description() {
-        return "OceanBase, from its log proxy; not run against a live server";
+        return "OceanBase, from its log proxy or through libobcdc; not run against a live server";
     }
 
     @Override
@@ -61,7 +54,13 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
         return List.of(
                 OceanBaseEndpoint.ROOT_SERVERS,
                 OceanBaseEndpoint.CLUSTER_URL,
-                ORACLE_MODE,
+                OceanBaseEndpoint.LIBRARY,
+                OceanBaseEndpoint.LIBRARY_OPTIONS,
+                OceanBaseEndpoint.SYS_USER,
+                OceanBaseEndpoint.SYS_PASSWORD,
+                OceanBaseEndpoint.SQL_ADDRESS,
+                OceanBaseEndpoint.DRIVER_FOLDER,
+                OceanBaseEndpoint.ORACLE_MODE,
                 THREADS,
                 OceanBaseEndpoint.PACKET_LIMIT,
                 OceanBaseEndpoint.IDLE_TIMEOUT);
@@ -75,19 +74,18 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     }
 
     /**
-     * The proxy's protocol has no queries, so the survey subscribes and waits for a first message. For the same reason
-     * it cannot list tables.
+     * The survey subscribes and waits for a first message. Capture needs no queries, so it lists no tables.
      */
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
         List<Prerequisite> results = new ArrayList<>();
-        try (ProxyConnection connection = new ProxyConnection(new OceanBaseEndpoint(source))) {
-            results.add(Prerequisite.ok(
-                    "Connection", "oblogproxy " + connection.open(0, SURVEY_TIMEOUT) + " accepts " + source.user()));
+        try (MessageStream connection = MessageStream.of(new OceanBaseEndpoint(source))) {
+            results.add(
+                    Prerequisite.ok("Connection", connection.open(0, SURVEY_TIMEOUT) + " accepts " + source.user()));
             LogMessage first = connection.next().poll();
             String advice = "This version does not mark the LOBs that it leaves out,"
                     + " so a LOB that is set to NULL may show as unchanged.";
-            results.add(Prerequisite.ok("Stream", "The proxy sends the tenant's log")
+            results.add(Prerequisite.ok("Stream", "It sends the tenant's log")
                     .orAdvise(first == null || first.has(MessagePart.OLD_ORIGINS), advice));
         } catch (CisternException e) {
             boolean timedOut = !results.isEmpty() && CisternException.rootOf(e) instanceof SocketTimeoutException;
@@ -105,10 +103,15 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     public void validateReposition(String target) {
         if (target.isEmpty()) {
             throw CisternException.invalid(
-                    "The proxy does not report where its log begins, so a target is needed",
+                    "OceanBase does not report where its log begins, so a target is needed",
                     "Reposition to now, or to the time of the largest BEGIN_SCN in GV$OB_LOG_STAT");
         }
         OceanBaseReader.parseStartMicros(target);
+    }
+
+    @Override
+    public boolean hasSnapshots(Source source) {
+        return new OceanBaseEndpoint(source).sqlAddress().isPresent();
     }
 
     @Override

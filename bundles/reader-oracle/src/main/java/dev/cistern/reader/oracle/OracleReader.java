@@ -1,6 +1,5 @@
 package dev.cistern.reader.oracle;
 
-import java.util.concurrent.atomic.AtomicLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.api.CisternException;
@@ -31,6 +30,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +47,7 @@ final class OracleReader implements SourceReader {
     private final CaptureProgress progress = new CaptureProgress();
     private volatile OracleTableReader.@Nullable Mining mining;
     private final AtomicLong newestScn = new AtomicLong();
-private ZoneId serverZone = ZoneOffset.UTC;
+    private ZoneId serverZone = ZoneOffset.UTC;
 
     OracleReader(Source source, Capture capture) {
         this.source = source;
@@ -78,7 +78,7 @@ private ZoneId serverZone = ZoneOffset.UTC;
             RedoStream redo = new RedoStream(context, from.sequences(), from.fromScn());
             try {
                 newestScn.set(from.scn());
-mining = new OracleTableReader.Mining(serverInfo, from.fromScn(), newestScn::get, progress);
+                mining = new OracleTableReader.Mining(serverInfo, from.fromScn(), newestScn::get, progress);
                 capture.started(from);
                 OracleRecordWriter writer = new OracleRecordWriter(capture, history, session, serverInfo);
                 Veil veil = new Veil(settings);
@@ -149,7 +149,7 @@ mining = new OracleTableReader.Mining(serverInfo, from.fromScn(), newestScn::get
             boolean idle = true;
             for (RedoRow row = redo.poll(); row != null; row = redo.poll()) {
                 newestScn.accumulateAndGet(row.scn(), Math::max);
-interpreter.accept(row);
+                interpreter.accept(row);
                 idle = false;
             }
             interpreter.advance();

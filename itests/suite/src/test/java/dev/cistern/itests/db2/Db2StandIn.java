@@ -40,7 +40,7 @@ import java.util.stream.Stream;
  * Imitates a Db2 database on one port. It serves the catalogue and rows to the stand-in JDBC driver, and the log to the
  * stand-in C library. Tests set its package-private fields to inject failures.
  */
-final class Db2StandIn extends StandIn {
+public final class Db2StandIn extends StandIn {
     static final int CRASH = 999;
     static final int HANG = 998;
 
@@ -73,7 +73,7 @@ final class Db2StandIn extends StandIn {
     private final Random random;
     private final long initialLsn;
 
-    Db2StandIn(long seed) {
+    public Db2StandIn(long seed) {
         super("DB2");
         log = new Db2LogWriter(seed);
         random = new Random(seed);
@@ -158,6 +158,7 @@ final class Db2StandIn extends StandIn {
         SqlEndpoint.serve(
                 in,
                 socket.getOutputStream(),
+                model,
                 new SQLException("User ID or Password invalid", "28000", -4214),
                 (sql, parameters, rows) -> {
                     if (sql.startsWith("SET CURRENT LOCK TIMEOUT")) {

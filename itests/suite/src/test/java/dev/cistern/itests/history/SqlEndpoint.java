@@ -60,11 +60,13 @@ public final class SqlEndpoint {
     }
 
     /** Serves one connection until it closes. {@code badLogin} is the vendor's error for a wrong password. */
-    public static void serve(InputStream input, OutputStream output, SQLException badLogin, StatementHandler handler)
+    public static void serve(
+            InputStream input, OutputStream output, Model model, SQLException badLogin, StatementHandler handler)
             throws IOException, ClassNotFoundException {
         ObjectOutputStream out = new ObjectOutputStream(new BufferedOutputStream(output));
         out.flush();
         ObjectInputStream in = new ObjectInputStream(new BufferedInputStream(input));
+        ModelWriter writer = new ModelWriter(model);
         for (boolean first = true; ; first = false) {
             String sql = (String) in.readObject();
             List<Object> parameters = List.of((Object[]) in.readObject());
@@ -72,7 +74,7 @@ public final class SqlEndpoint {
             try {
                 if (first && !sql.equals(StandIn.PASSWORD)) {
                     throw badLogin;
-                } else if (!first) {
+                } else if (!first && !writer.execute(sql, parameters, row -> write(out, row))) {
                     handler.execute(sql, parameters, row -> write(out, row));
                 }
             } catch (SQLException e) {

@@ -12,6 +12,7 @@ import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.net.Socket;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.DriverPropertyInfo;
 import java.sql.PreparedStatement;
@@ -21,6 +22,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
@@ -62,7 +64,10 @@ public final class StandInDriver implements Driver {
         }
         return proxy(Connection.class, (self, method, arguments) -> switch (method.getName()) {
             case "prepareStatement" -> session.statement((String) arguments[0]);
-            case "setNetworkTimeout" -> null;
+            case "setNetworkTimeout", "setAutoCommit" -> null;
+            case "commit", "rollback" ->
+                session.statement(method.getName().toUpperCase(Locale.ROOT)).execute();
+            case "getMetaData" -> proxy(DatabaseMetaData.class, (metadata, getter, none) -> "stand-in");
             case "close", "abort" -> {
                 session.socket.close();
                 yield null;

@@ -13,10 +13,10 @@ import java.util.Map;
  * Stands in for OceanBase's binlog service. It is a real MySQL 5.7, which that service imitates, reached through the
  * service's URL scheme and login format.
  */
-record BinlogService(MySql client) implements Database {
+public record BinlogService(MySql client) implements Database {
     private static final String USER = "cdc@sales#east";
 
-    static BinlogService shared() {
+    public static BinlogService shared() {
         MySql client = MySqlServer.withGtids("mysql-5.7").client();
         client.execute(
                 "SET sql_log_bin = 0",

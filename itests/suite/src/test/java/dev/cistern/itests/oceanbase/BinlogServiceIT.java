@@ -84,6 +84,8 @@ class BinlogServiceIT {
     void aRefusedLoginShowsTheExpectedFormat() {
         settings.put("user", "cdc");
 
-        assertThat(store.put(settings).awaitState("FAILED")).contains("name@tenant#cluster");
+        assertThat(store.put(settings).awaitState("FAILED"))
+                .contains("OceanBase at", "name@tenant#cluster")
+                .doesNotContain("MySQL");
     }
 }

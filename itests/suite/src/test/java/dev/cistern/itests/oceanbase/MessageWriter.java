@@ -150,7 +150,7 @@ final class MessageWriter {
         return items;
     }
 
-    private static String text(Object value) {
+    static String text(Object value) {
         return value instanceof LocalDateTime time
                 ? time.format(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS"))
                 : value.toString();

@@ -6,7 +6,7 @@ import dev.cistern.itests.history.StandInContract;
 class OceanBaseContractIT extends StandInContract {
     @Override
     protected StandIn standIn(long seed) {
-        return new ProxyStandIn(seed);
+        return new OceanBaseStandIn(seed);
     }
 
     @Override

@@ -20,6 +20,8 @@ import dev.cistern.itests.history.RandomHistory;
 import dev.cistern.itests.history.StandIn;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -48,7 +50,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class OceanBaseIT {
     private final Installation cistern = Installation.shared().withReader("oceanbase");
     private final StoreClient store = cistern.api().store("ocean");
-    private final ProxyStandIn proxy = new ProxyStandIn(5);
+    private final OceanBaseStandIn proxy = new OceanBaseStandIn(5);
     private final Map<String, String> settings = proxy.storeSettings("shop");
 
     @BeforeEach
@@ -177,7 +179,7 @@ class OceanBaseIT {
                         .isAfter(Instant.parse(first).plusMillis(100)));
         store.stop();
         proxy.execute("INSERT INTO shop.orders VALUES (1, 1, NULL)");
-        proxy.oldestMicros = ProxyStandIn.nowMicros();
+        proxy.oldestMicros = OceanBaseStandIn.nowMicros();
         store.start();
         assertThat(store.awaitState("FAILED"))
                 .contains("Invalid start timestamp", "changes are lost", "cdc:reposition");
@@ -228,6 +230,29 @@ class OceanBaseIT {
                 .extracting(record ->
                         record.get("op").asText() + " " + record.get("table").asText())
                 .containsExactly(expected);
+    }
+
+    @Test
+    void aProxyThatRefusesARightPasswordIsRetried() {
+        proxy.rootServerDown = true;
+        assertThat(store.put(settings).awaitState("RETRYING")).contains("Failed to auth", "root servers are up");
+        proxy.rootServerDown = false;
+        store.awaitRunning();
+    }
+
+    @Test
+    void theShippedDriverConnectsToTheFirstRootServer() throws IOException {
+        settings.remove("driver.folder");
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            listener.setSoTimeout(60_000);
+            settings.putAll(Map.of("rootservers", "127.0.0.1:2882:" + listener.getLocalPort(), "start", "snapshot"));
+            store.put(settings);
+            listener.accept().close();
+            store.awaitStatus(
+                    "the snapshot's error",
+                    status -> status.toString()
+                            .contains("Cannot reach OceanBase at 127.0.0.1:" + listener.getLocalPort()));
+        }
     }
 
     @Test

@@ -148,35 +148,36 @@ public final class OracleStandIn extends StandIn {
         AtomicBoolean ofSnapshot = new AtomicBoolean();
         List<String> files = new ArrayList<>();
         AtomicReference<List<Object>> range = new AtomicReference<>();
-        SqlEndpoint.serve(socket.getInputStream(), socket.getOutputStream(), error(1017), (sql, parameters, rows) -> {
-            for (String key : failures.keySet()) {
-                Integer code = sql.contains(key) ? failures.remove(key) : null;
-                if (code != null) {
-                    throw error(code);
-                }
-            }
-            if (sql.contains("CDB$ROOT") && localUser) {
-                throw error(1031);
-            } else if (sql.startsWith("ALTER SESSION")) {
-                inRoot.compareAndSet(false, sql.contains("CDB$ROOT"));
-            } else if (sql.contains("ADD_LOGFILE")) {
-                if (!inRoot.get()) {
-                    throw error(65040);
-                }
-                files.removeIf(earlier -> sql.contains(".NEW"));
-                files.add((String) parameters.get(0));
-            } else if (sql.contains("DBMS_LOGMNR")) {
-                range.set(sql.contains("START_LOGMNR") ? parameters : null);
-            } else if (sql.contains("V$LOGMNR_CONTENTS")) {
-                if (range.get() == null || inRoot.get() != range.get().isEmpty()) {
-                    throw error(1306);
-                }
-                send(contents(files, range.get(), sql, parameters), rows);
-            } else {
-                ofSnapshot.compareAndSet(false, sql.contains("START_SCN < ?"));
-                query(sql, parameters, ofSnapshot.get()).forEach(rows);
-            }
-        });
+        SqlEndpoint.serve(
+                socket.getInputStream(), socket.getOutputStream(), model, error(1017), (sql, parameters, rows) -> {
+                    for (String key : failures.keySet()) {
+                        Integer code = sql.contains(key) ? failures.remove(key) : null;
+                        if (code != null) {
+                            throw error(code);
+                        }
+                    }
+                    if (sql.contains("CDB$ROOT") && localUser) {
+                        throw error(1031);
+                    } else if (sql.startsWith("ALTER SESSION")) {
+                        inRoot.compareAndSet(false, sql.contains("CDB$ROOT"));
+                    } else if (sql.contains("ADD_LOGFILE")) {
+                        if (!inRoot.get()) {
+                            throw error(65040);
+                        }
+                        files.removeIf(earlier -> sql.contains(".NEW"));
+                        files.add((String) parameters.get(0));
+                    } else if (sql.contains("DBMS_LOGMNR")) {
+                        range.set(sql.contains("START_LOGMNR") ? parameters : null);
+                    } else if (sql.contains("V$LOGMNR_CONTENTS")) {
+                        if (range.get() == null || inRoot.get() != range.get().isEmpty()) {
+                            throw error(1306);
+                        }
+                        send(contents(files, range.get(), sql, parameters), rows);
+                    } else {
+                        ofSnapshot.compareAndSet(false, sql.contains("START_SCN < ?"));
+                        query(sql, parameters, ofSnapshot.get()).forEach(rows);
+                    }
+                });
     }
 
     private void send(List<Object[]> mined, Consumer<Object[]> rows) throws SQLException {

@@ -117,7 +117,10 @@ public final class ServerSource implements BinlogSource {
 
     @Override
     public MySqlPosition now() {
-        return new MySqlPosition(info().identity(), info().binlogEnd(), 0, info().executedGtids());
+        // OceanBase's binlog service reports an end that can lie inside the transaction that it is writing.
+        return isOceanBase()
+                ? locator().end()
+                : new MySqlPosition(info().identity(), info().binlogEnd(), 0, info().executedGtids());
     }
 
     @Override

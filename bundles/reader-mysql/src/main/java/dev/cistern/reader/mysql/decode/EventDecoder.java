@@ -19,6 +19,7 @@ import dev.cistern.binlog.row.RowDecoder;
 import dev.cistern.binlog.row.TableMapCache;
 import dev.cistern.binlog.schema.LayoutResolver;
 import dev.cistern.binlog.schema.MySqlCatalogue;
+import dev.cistern.binlog.table.OceanBaseLayout;
 import dev.cistern.binlog.table.TableLayout;
 import dev.cistern.binlog.table.TableMap;
 import dev.cistern.mysql.sql.StatementEffect;
@@ -162,9 +163,12 @@ public final class EventDecoder {
         if (layouts.isSequence(map)) {
             return Optional.empty();
         }
-        TableLayout layout = layoutAt.apply(map, tableMapStart);
+        Optional<OceanBaseLayout> fitted =
+                oceanBaseChecks == null ? Optional.empty() : layouts.resolveForOceanBase(map);
+        TableLayout layout = fitted.isPresent() ? fitted.get().layout() : layoutAt.apply(map, tableMapStart);
         TableSchema schema =
                 captured ? capture.schemaOf(layout.definition()) : cascades.schemaOfUncaptured(layout.definition());
-        return Optional.of(new RowDecoder(map, layout, schema, layouts.labelResolver(map)));
+        return Optional.of(new RowDecoder(
+                fitted.map(OceanBaseLayout::map).orElse(map), layout, schema, layouts.labelResolver(map)));
     }
 }

@@ -23,7 +23,7 @@ import javax.net.ssl.SSLException;
 import org.slf4j.LoggerFactory;
 
 /** One subscription at the log proxy. One thread reads from it. Any thread may close it, which ends a blocked read. */
-public final class ProxyConnection implements AutoCloseable {
+final class ProxyConnection implements MessageStream {
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
     private static final int HANDSHAKE_TIMEOUT_MILLIS = 60_000;
     private static final int REFUSED_CODE = 502;
@@ -38,15 +38,11 @@ public final class ProxyConnection implements AutoCloseable {
     private boolean accepted;
     private boolean streaming;
 
-    public ProxyConnection(OceanBaseEndpoint endpoint) {
+    ProxyConnection(OceanBaseEndpoint endpoint) {
         this.endpoint = endpoint;
     }
 
-    /**
-     * Subscribes to the transactions that commit from a given time on, and returns the proxy's version.
-     *
-     * @param firstMessageTimeout how long to wait for the first message, which takes minutes with many tables
-     */
+    @Override
     public String open(long fromMicros, Duration firstMessageTimeout) {
         startMicros = fromMicros;
         try {
@@ -66,13 +62,13 @@ public final class ProxyConnection implements AutoCloseable {
             }
             accepted = true;
             socket.setSoTimeout(millis(firstMessageTimeout));
-            return response.text(3);
+            return "oblogproxy " + response.text(3);
         } catch (IOException e) {
             throw connectionFailure(e).because(e);
         }
     }
 
-    /** Waits for the next packet of messages. */
+    @Override
     public LogMessageIterator next() {
         try {
             ProxyPacket packet = read(ProxyPacket.DATA);
@@ -120,9 +116,18 @@ public final class ProxyConnection implements AutoCloseable {
                     "Continue after a gap with cdc:reposition to now, or to a later time");
         }
         if (lowerCaseText.contains("auth")) {
-            return new LoginRefusedException(
-                    "The log proxy at " + endpoint + " refused the login of " + endpoint.user() + ": " + text,
-                    "Correct the user and password, and check the proxy's own sys account");
+            // The proxy says the same while one of the root servers is down, so only the cluster can tell a wrong
+            // password.
+            try (OceanBaseSessions sessions = new OceanBaseSessions(endpoint)) {
+                sessions.open();
+            } catch (CisternException e) {
+                if (e instanceof LoginRefusedException) {
+                    return e;
+                }
+            }
+            return CisternException.retry(
+                    reason,
+                    "Check the user and password, the proxy's own sys account, and that all root servers are up");
         }
         String remedy = code == REFUSED_CODE
                 ? "Check rootservers or cluster.url, as the proxy reaches them"
@@ -137,7 +142,7 @@ public final class ProxyConnection implements AutoCloseable {
         if (cause instanceof SSLException && !accepted && !networkFailed) {
             return CisternException.fatal(
                     "TLS with the log proxy at " + endpoint + " failed: " + root.getMessage(),
-                    "Check that the proxy has tls_enable set, and check sslCa in url");
+                    "Check that the proxy has channel_type set to tls, and check sslCa in url");
         }
         if (accepted && !streaming) {
             return CisternException.retry(

@@ -145,7 +145,7 @@ public record ProxyPacket(int type, Map<Integer, Long> numbers, Map<Integer, Byt
         }
     }
 
-    private static int requireWithinLimit(long size, int limitBytes) {
+    static int requireWithinLimit(long size, int limitBytes) {
         if (size > limitBytes) {
             throw CisternException.fatal(
                     "A packet of " + size + " bytes exceeds the limit of " + limitBytes,

@@ -56,6 +56,15 @@ public record OceanBaseColumn(
                 .toList();
     }
 
+    /** Returns the lowest code that has a name, or -1 if none has. */
+    public static int codeOf(String typeName) {
+        return NAMES.entrySet().stream()
+                .filter(type -> type.getValue().equals(typeName))
+                .mapToInt(Map.Entry::getKey)
+                .min()
+                .orElse(-1);
+    }
+
     /** Returns empty if the type code is unknown. */
     public Optional<LogicalType> logicalType() {
         return Optional.ofNullable(

@@ -14,6 +14,7 @@ import dev.cistern.reader.oceanbase.decode.ParallelDecoder;
 import dev.cistern.reader.oceanbase.position.OceanBasePosition;
 import dev.cistern.reader.oceanbase.position.StoredTransactionIds;
 import dev.cistern.reader.oceanbase.schema.OceanBaseDdl;
+import dev.cistern.support.snapshot.CaptureProgress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class OceanBaseTransactionAssembler {
     private final Capture capture;
     private final StoredTransactionIds storedIds;
     private final OceanBaseDdl ddl;
+    private final CaptureProgress progress;
     private final long subscribedFromMicros;
     private OceanBasePosition position;
     /** The latest time before which, according to a heartbeat, the proxy has sent every transaction. */
@@ -44,7 +46,9 @@ public final class OceanBaseTransactionAssembler {
     private boolean hasChanges;
 
     /** A position of 0 means now. The first message replaces it with a time from the source's own clock. */
-    public OceanBaseTransactionAssembler(Capture capture, OceanBasePosition from, boolean oracleMode) {
+    public OceanBaseTransactionAssembler(
+            Capture capture, OceanBasePosition from, boolean oracleMode, CaptureProgress progress) {
+        this.progress = progress;
         this.capture = capture;
         position = from;
         subscribedFromMicros = from.micros();
@@ -142,6 +146,7 @@ public final class OceanBaseTransactionAssembler {
             position = new OceanBasePosition(position.tenant(), heartbeatMicros);
             storedIds.removeBefore(heartbeatMicros);
             capture.advance(position);
+            progress.advanceTo(heartbeatMicros);
             if (System.currentTimeMillis() * 1000 - heartbeatMicros < CAUGHT_UP_LAG_MICROS) {
                 capture.caughtUp();
             }

@@ -1,6 +1,5 @@
 package dev.cistern.reader.oracle.snapshot;
 
-import java.util.function.LongSupplier;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.TableDefinition;
 import dev.cistern.api.model.TableId;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -35,12 +35,12 @@ public final class OracleTableReader extends JdbcTableReader {
             "SELECT START_SCN FROM GV$TRANSACTION WHERE START_SCN > 0 AND START_SCN < ?";
 
     /**
- * What a connection attempt has found out, and how far it has mined.
- *
- * @param fromScn where it began
- * @param newestScn the highest SCN of the rows that it has read, or of the store's start
- */
-public record Mining(OracleServerInfo serverInfo, long fromScn, LongSupplier newestScn, CaptureProgress progress) {}
+     * What a connection attempt has found out, and how far it has mined.
+     *
+     * @param fromScn where it began
+     * @param newestScn the highest SCN of the rows that it has read, or of the store's start
+     */
+    public record Mining(OracleServerInfo serverInfo, long fromScn, LongSupplier newestScn, CaptureProgress progress) {}
 
     private final Mining mining;
 
@@ -99,17 +99,22 @@ public record Mining(OracleServerInfo serverInfo, long fromScn, LongSupplier new
     }
 
     /**
- * On RAC, this session's instance can be behind a commit that capture has passed. And an older transaction may have changed the
- * table before it was included, in a log that the database no longer has.
- */
-@Override
-protected Supplier<Optional<String>> barrier() {
-  long passedScn = mining.newestScn.getAsLong();
-  return () -> session().queryFirst(OLDER_TRANSACTION, row -> "A transaction that began at SCN " + row.getLong(1) + " has not ended", mining.fromScn)
-     .or(() -> Optional.of("The instance has not reached SCN " + passedScn).filter(reason -> OracleServerInfo.currentScn(session()) < passedScn));
-}
+     * On RAC, this session's instance can be behind a commit that capture has passed. And an older transaction may have changed the
+     * table before it was included, in a log that the database no longer has.
+     */
+    @Override
+    protected Supplier<Optional<String>> barrier() {
+        long passedScn = mining.newestScn.getAsLong();
+        return () -> session()
+                .queryFirst(
+                        OLDER_TRANSACTION,
+                        row -> "A transaction that began at SCN " + row.getLong(1) + " has not ended",
+                        mining.fromScn)
+                .or(() -> Optional.of("The instance has not reached SCN " + passedScn)
+                        .filter(reason -> OracleServerInfo.currentScn(session()) < passedScn));
+    }
 
-private OracleCatalogue catalogue() {
+    private OracleCatalogue catalogue() {
         return new OracleCatalogue(session(), mining.serverInfo.name());
     }
 

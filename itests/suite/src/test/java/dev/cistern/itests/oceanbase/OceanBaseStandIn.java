@@ -7,14 +7,19 @@ import com.google.protobuf.MessageLite;
 import com.oceanbase.clogproxy.common.packet.protocol.LogProxyProto;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.itests.history.ModelEvent;
+import dev.cistern.itests.history.SqlEndpoint;
 import dev.cistern.itests.history.StandIn;
+import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.Socket;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -34,10 +39,10 @@ import javax.net.ssl.SSLContext;
 import net.jpountz.lz4.LZ4Factory;
 
 /**
- * Imitates OceanBase's oblogproxy in CDC mode, building its packets with the vendor's protobuf classes. Tests set its
- * package-private fields to inject failures.
+ * Imitates an OceanBase tenant on one port: its oblogproxy in CDC mode, what libobcdc pulls, and its SQL. The proxy's packets
+ * are built with the vendor's protobuf classes. Tests set the package-private fields to inject failures.
  */
-final class ProxyStandIn extends StandIn {
+public final class OceanBaseStandIn extends StandIn {
     /** The most by which a commit timestamp may precede the moment when it is sent, so commits arrive out of order. */
     private static final int DISORDER_MICROS = 40_000;
 
@@ -46,16 +51,30 @@ final class ProxyStandIn extends StandIn {
     /** A committed transaction. Its messages are built when sent, because they include the current checkpoint. */
     private record Committed(long micros, LongFunction<List<byte[]>> messages) {}
 
+    /** Passes messages on, in the framing of the proxy or of the library. */
+    private interface Sender {
+        void send(List<byte[]> messages) throws IOException;
+    }
+
     final List<Map<String, String>> subscriptions = new CopyOnWriteArrayList<>();
 
     /** A subscription that starts before this time is refused. */
     volatile long oldestMicros;
+
+    /** Whether stores read through the library, and not through the proxy. */
+    public volatile boolean throughLibrary;
+
+    /** While true, a change that is rolled back is logged as if it had been committed. */
+    public volatile boolean logsRolledBackChanges;
 
     /** While true, connections stay open but receive nothing. */
     volatile boolean silent;
 
     /** While true, the first COMMIT message of each batch is dropped. */
     volatile boolean losesCommit;
+
+    /** While true, the proxy refuses every login, as it does when one root server is down. */
+    volatile boolean rootServerDown;
 
     volatile SSLContext tls;
 
@@ -66,7 +85,7 @@ final class ProxyStandIn extends StandIn {
     /** No future commit gets an earlier timestamp than this. Guarded by the model's lock. */
     private long minNextCommitMicros;
 
-    ProxyStandIn(long seed) {
+    public OceanBaseStandIn(long seed) {
         super("MySQL");
         random = new Random(seed);
     }
@@ -77,7 +96,7 @@ final class ProxyStandIn extends StandIn {
 
     @Override
     public Map<String, String> storeSettings(String namespace) {
-        return new HashMap<>(Map.of(
+        Map<String, String> settings = new HashMap<>(Map.of(
                 "url",
                 "oceanbase://127.0.0.1:" + port() + "/" + MessageWriter.TENANT,
                 "user",
@@ -87,7 +106,10 @@ final class ProxyStandIn extends StandIn {
                 "include",
                 namespace + ".*",
                 "rootservers",
-                "127.0.0.1:2882:2881"));
+                "127.0.0.1:2882:" + port(),
+                "driver.folder",
+                SqlEndpoint.driverFolder().toString()));
+        return throughLibrary ? StandInLibrary.storeSettings(settings) : settings;
     }
 
     /** Appends DDL to the log without running it in the model. */
@@ -104,6 +126,9 @@ final class ProxyStandIn extends StandIn {
 
     @Override
     protected void log(ModelEvent event) {
+        if (logsRolledBackChanges && event instanceof ModelEvent.Undo undo) {
+            log(new ModelEvent.Commit(-log.size(), Instant.now(), List.of(undo.change())));
+        }
         if (!(event instanceof ModelEvent.Commit commit) || commit.survivors().isEmpty()) {
             return;
         }
@@ -123,25 +148,75 @@ final class ProxyStandIn extends StandIn {
     }
 
     @Override
-    protected void serve(Socket plain) throws IOException, InterruptedException, NoSuchAlgorithmException {
+    protected void serve(Socket plain)
+            throws IOException, InterruptedException, NoSuchAlgorithmException, ClassNotFoundException {
         Socket socket = tls == null ? plain : tls.getSocketFactory().createSocket(plain, null, true);
-        DataInputStream in = new DataInputStream(socket.getInputStream());
+        DataInputStream in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
         DataOutputStream out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+        in.mark(1);
+        int first = in.read();
+        in.reset();
+        switch (first) {
+            case 'x' -> serveProxy(in, out);
+            case 'L' -> serveLibrary(in, out);
+            default ->
+                SqlEndpoint.serve(
+                        in,
+                        out,
+                        model,
+                        new SQLException("Access denied", "42000", 1045),
+                        new TenantSql(model, this::currentScn));
+        }
+    }
+
+    /** Like a real SCN, this one is above every earlier commit's time, and below every later one's. */
+    private long currentScn() {
+        synchronized (model) {
+            minNextCommitMicros = Math.max(minNextCommitMicros, nowMicros() + 1);
+            return minNextCommitMicros * 1000 - 500;
+        }
+    }
+
+    /** The library sends its configuration's lines and an empty one. It receives each message after its length. */
+    private void serveLibrary(DataInputStream in, DataOutputStream out) throws IOException, InterruptedException {
+        Map<String, String> requested = options(new BufferedReader(new InputStreamReader(in, UTF_8))
+                .lines()
+                .skip(1)
+                .takeWhile(line -> !line.isEmpty()));
+        long start = Long.parseLong(requested.get("start_seconds")) * 1_000_000;
+        if (PASSWORD.equals(requested.get("tenant_password")) && (start == 0 || start >= oldestMicros)) {
+            stream(start, messages -> {
+                for (byte[] message : messages) {
+                    out.writeInt(message.length);
+                    out.write(message);
+                }
+                out.flush();
+            });
+        }
+    }
+
+    private Map<String, String> options(Stream<String> pairs) {
+        Map<String, String> options =
+                pairs.map(pair -> pair.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+        subscriptions.add(options);
+        return options;
+    }
+
+    private void serveProxy(DataInputStream in, DataOutputStream out)
+            throws IOException, InterruptedException, NoSuchAlgorithmException {
         if (!new String(in.readNBytes(7), UTF_8).equals("xi53g]q") || in.readShort() != 2 || in.readByte() != 1) {
             return;
         }
         LogProxyProto.ClientHandshakeRequest request =
                 LogProxyProto.ClientHandshakeRequest.parseFrom(in.readNBytes(in.readInt()));
-        Map<String, String> requested = Stream.of(
-                        request.getConfiguration().strip().split(" +"))
-                .map(pair -> pair.split("=", 2))
-                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
-        subscriptions.add(requested);
+        Map<String, String> requested =
+                options(Stream.of(request.getConfiguration().strip().split(" +")));
         long start = Long.parseLong(requested.get("first_start_timestamp_us"));
         String hash = HexFormat.of()
                 .withUpperCase()
                 .formatHex(MessageDigest.getInstance("SHA-1").digest(PASSWORD.getBytes(UTF_8)));
-        if (!requested.get("cluster_password").equals(hash)
+        if (rootServerDown
+                || !requested.get("cluster_password").equals(hash)
                 || !requested.get("cluster_user").equals("cdc@" + MessageWriter.TENANT)) {
             refuse(out, 502, "Failed to auth");
         } else if (start != 0 && start < oldestMicros) {
@@ -155,22 +230,22 @@ final class ProxyStandIn extends StandIn {
                             .setVersion("2.0.1")
                             .build());
             if (clientIds.add(request.getId())) {
-                stream(out, start);
+                stream(start, messages -> send(out, messages));
             }
             refuse(out, 1, "Failed to create oblogreader");
         }
     }
 
-    private void stream(DataOutputStream out, long requested) throws IOException, InterruptedException {
+    private void stream(long requested, Sender sender) throws IOException, InterruptedException {
         long start;
         synchronized (model) {
-            minNextCommitMicros = requested == 0 ? nowMicros() : minNextCommitMicros;
+            minNextCommitMicros = Math.max(minNextCommitMicros, requested == 0 ? nowMicros() : 0);
             start = requested == 0 ? minNextCommitMicros : requested;
         }
         long checkpoint = start - 1;
         long lastHeartbeat = System.nanoTime() - HEARTBEAT_NANOS;
 
-        send(out, List.of(new MessageWriter(MessageWriter.HEARTBEAT, start, start, null).toBytes()));
+        sender.send(List.of(new MessageWriter(MessageWriter.HEARTBEAT, start, start, null).toBytes()));
         for (int sent = 0; ; Thread.sleep(2)) {
             if (silent) {
                 continue;
@@ -213,7 +288,7 @@ final class ProxyStandIn extends StandIn {
             }
             for (int from = 0, count; from < messages.size(); from += count) {
                 count = Math.min(messages.size() - from, 1 + random.nextInt(random.nextBoolean() ? 3 : 600));
-                send(out, messages.subList(from, from + count));
+                sender.send(messages.subList(from, from + count));
             }
         }
     }
