@@ -17,6 +17,7 @@ import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.osgi.service.component.annotations.Component;
@@ -79,7 +80,15 @@ public final class OceanBaseReaderProvider implements ReaderProvider {
     @Override
     public Survey survey(Source source, Predicate<TableId> included, String logId) {
         List<Prerequisite> results = new ArrayList<>();
-        try (MessageStream connection = MessageStream.of(new OceanBaseEndpoint(source))) {
+        OceanBaseEndpoint endpoint = new OceanBaseEndpoint(source);
+        Optional<String> build = endpoint.buildCommand();
+        if (build.isPresent()) {
+            return new Survey(
+                    List.of(Prerequisite.ok("Library", "The program that runs libobcdc has not been built")
+                            .orFail(false, "On Cistern's machine, run:", build.get())),
+                    List.of());
+        }
+        try (MessageStream connection = MessageStream.of(endpoint)) {
             results.add(
                     Prerequisite.ok("Connection", connection.open(0, SURVEY_TIMEOUT) + " accepts " + source.user()));
             LogMessage first = connection.next().poll();

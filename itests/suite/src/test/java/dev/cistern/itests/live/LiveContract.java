@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The main class of {@code ./run live}, which tests a reader's assumptions on the user's server and writes a report. */
@@ -68,7 +69,11 @@ public final class LiveContract {
             check.get("prerequisites")
                     .forEach(result -> report("Check: " + result.get("outcome").asText() + " "
                             + result.get("name").asText() + ": "
-                            + result.get("detail").asText()));
+                            + result.get("detail").asText()
+                            + result.path("statements")
+                                    .valueStream()
+                                    .map(statement -> " " + statement.asText())
+                                    .collect(Collectors.joining())));
             failed = !check.get("ready").asBoolean();
         } catch (SQLException | RuntimeException | AssertionError e) {
             report("FAILED      The writer can connect and create a table in " + server.schema() + ": "

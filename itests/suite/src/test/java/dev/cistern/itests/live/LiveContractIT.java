@@ -37,7 +37,9 @@ class LiveContractIT {
             server.execute(
                     "CREATE TABLE cistern_live.customers (id INT PRIMARY KEY, name VARCHAR(20))",
                     "INSERT INTO cistern_live.customers VALUES (1, 'private')");
-            List<String> report = run(0, server.storeSettings("cistern_live"));
+            Map<String, String> settings = server.storeSettings("cistern_live");
+            settings.put("schema", "cistern_live");
+            List<String> report = run(0, settings);
             assertThat(report)
                     .noneMatch(line -> line.matches(".*(customers|private|127\\.0\\.0\\.1|" + StandIn.PASSWORD + ").*"))
                     .anyMatch(line -> line.startsWith("Server: "))
@@ -45,7 +47,6 @@ class LiveContractIT {
                     .allMatch(line -> line.endsWith("The stand-in does not have this type"));
             assertThat(report).filteredOn(line -> line.startsWith("HELD")).hasSizeGreaterThan(10);
             assertThat(server.tables("cistern_live")).containsExactly("customers");
-            assertThat(server.tables("cdc")).isEmpty();
         }
     }
 

@@ -40,7 +40,7 @@ class LibraryIT {
         Map<String, String> settings = StandInLibrary.withLibrary(tenant.storeSettings("shop"));
         settings.put("driver.folder", drivers.toString());
         try (StoreClient store = cistern.api().store("unbuilt")) {
-            assertThat(store.put(settings).awaitState("RETRYING")).contains("has not been built", "c++ ");
+            assertThat(store.put(settings).awaitState("RETRYING")).contains("has not been built", "cdc:check");
             Workspace.run(new ProcessBuilder("sh", "-c", StandInLibrary.buildCommand(settings)), "");
             assertThat(cistern.api()
                             .send("POST", "/api/v1/check", settings)

@@ -55,14 +55,13 @@ final class StandInLibrary {
 
     /** Returns the command that the check prints while the program is missing. */
     static String buildCommand(Map<String, String> settings) {
-        String remedy = Installation.shared()
+        return Installation.shared()
                 .withReader("oceanbase")
                 .api()
                 .send("POST", "/api/v1/check", settings)
                 .ok()
                 .json()
-                .findValuesAsText("detail")
-                .get(0);
-        return remedy.substring(remedy.indexOf("c++ "));
+                .at("/prerequisites/0/statements/0")
+                .asText();
     }
 }

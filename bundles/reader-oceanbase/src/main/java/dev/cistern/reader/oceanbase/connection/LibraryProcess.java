@@ -45,10 +45,7 @@ final class LibraryProcess implements MessageStream {
     public String open(long fromMicros, Duration firstMessageTimeout) {
         // The library retries a wrong address or password for minutes, and says so only in its own log.
         sessions.open().close();
-        Path program = new LibraryProgram(
-                        endpoint.library().orElseThrow(),
-                        endpoint.source().settings().get(OceanBaseEndpoint.DRIVER_FOLDER))
-                .require();
+        Path program = endpoint.libraryProgram().orElseThrow().require();
         try {
             Process process = start(
                     program,

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,29 +22,48 @@ import java.util.stream.Stream;
 record LibraryProgram(Path library, Path folder) {
     private static final String SOURCE = "obcdc-reader.cpp";
 
-    /** Returns the compiled program. If there is none, it fails with the command that builds it. */
+    /** Returns the compiled program, or fails if there is none. */
     Path require() {
         if (!Files.isRegularFile(library)) {
             throw CisternException.retry(
                     "The library " + library + " is missing",
                     "Install the package oceanbase-cdc of the server's version, or correct library");
         }
-        try (InputStream in = requireNonNull(LibraryProgram.class.getResourceAsStream("/" + SOURCE))) {
-            byte[] source = in.readAllBytes();
-            Path real = library.toRealPath();
-            // The name changes with the source and with the library, so an upgrade of either asks for a new build.
-            String version = real + " " + Files.size(real) + " " + new String(source, UTF_8);
-            Path program = folder.resolve("obcdc-reader-"
-                    + UUID.nameUUIDFromBytes(version.getBytes(UTF_8)).toString().substring(0, 8));
-            if (Files.isExecutable(program)) {
-                return program;
-            }
-            Files.write(Files.createDirectories(folder).resolve(SOURCE), source);
+        if (buildCommand().isPresent()) {
             throw CisternException.retry(
                     "The program that runs libobcdc has not been built",
-                    "It is picked up without a restart once you run: " + command(real, program));
+                    "Run the command that cdc:check prints, on Cistern's machine; no restart is needed");
+        }
+        return program();
+    }
+
+    /** If the program is yet to be built, writes its source and returns the shell command that compiles it. */
+    Optional<String> buildCommand() {
+        if (!Files.isRegularFile(library) || Files.isExecutable(program())) {
+            return Optional.empty();
+        }
+        try {
+            Files.writeString(Files.createDirectories(folder).resolve(SOURCE), source());
+            return Optional.of(command(library.toRealPath(), program()));
         } catch (IOException e) {
             throw LocalFiles.unusable(folder, e);
+        }
+    }
+
+    /** The name changes with the source and with the library, so an upgrade of either asks for a new build. */
+    private Path program() {
+        try {
+            String version = library.toRealPath() + " " + Files.size(library) + " " + source();
+            return folder.resolve("obcdc-reader-"
+                    + UUID.nameUUIDFromBytes(version.getBytes(UTF_8)).toString().substring(0, 8));
+        } catch (IOException e) {
+            throw LocalFiles.unusable(library, e);
+        }
+    }
+
+    private static String source() throws IOException {
+        try (InputStream in = requireNonNull(LibraryProgram.class.getResourceAsStream("/" + SOURCE))) {
+            return new String(in.readAllBytes(), UTF_8);
         }
     }
 

@@ -149,6 +149,15 @@ public final class OceanBaseEndpoint {
         return source.address(library().isPresent() ? SQL_PORT : PROXY_PORT);
     }
 
+    /** The command that the user has yet to run before the library can be used. */
+    public Optional<String> buildCommand() {
+        return libraryProgram().flatMap(LibraryProgram::buildCommand);
+    }
+
+    Optional<LibraryProgram> libraryProgram() {
+        return library().map(file -> new LibraryProgram(file, source.settings().get(DRIVER_FOLDER)));
+    }
+
     Source source() {
         return source;
     }
