@@ -75,7 +75,8 @@ class OracleIT {
             new ModelVerifier(oracle.model(), 0, table -> table.schema().equals("mix")).assertMatches(store.records());
             outputs.add(store.get("/records").body());
             store.close();
-            assertThat(oracle.peakMiners()).isBetween(Math.min(2, connections), connections);
+            // With so small a buffer, each connection opens another for its second pass.
+            assertThat(oracle.peakMiners()).isBetween(Math.min(3, connections), 2 * connections);
         }
         assertThat(outputs.get(1)).isEqualTo(outputs.get(0));
     }

@@ -14,7 +14,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -118,6 +120,25 @@ class OracleServersIT {
         assertThat(store.awaitState("FAILED")).contains("SALES was opened with RESETLOGS", "cdc:reposition");
         store.send("POST", "/reposition?to=now", null).ok();
         assertThat(store.caughtUp(oracle, "shop", "gap")).hasSize(1);
+    }
+
+    @Test
+    void aLogSwitchBetweenTheTwoPassesLosesNothing() throws SQLException {
+        oracle.withLocalUser();
+        start();
+        try (Connection connection = oracle.connect();
+                Statement statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            // So many rows do not stay in the session's private redo buffer.
+            statement.execute("INSERT INTO shop.orders SELECT x, 'early' FROM SYSTEM_RANGE(1, 50) AS numbers(x)");
+            store.caughtUp(oracle, "shop");
+            oracle.switchesAfterCommit = true;
+            connection.commit();
+        }
+        assertThat(store.caughtUp(oracle, "shop", "insert", "gap"))
+                .extracting(record -> record.get("op").asText())
+                .hasSize(50)
+                .containsOnly("insert");
     }
 
     @Test

@@ -41,6 +41,9 @@ public final class OracleStandIn extends StandIn {
     /** Maps text to an ORA error number. The next statement that contains the text fails with that error, once. */
     final Map<String, Integer> failures = new ConcurrentHashMap<>();
 
+    /** While true, the log switches as soon as a query has found a commit. */
+    volatile boolean switchesAfterCommit;
+
     private final Connection views = SqlEndpoint.catalogue("Oracle", "stand-ins/oracle.sql");
     private final SortedMap<Long, ModelEvent.Commit> commitsByScn = new TreeMap<>();
     private final Set<Integer> deleted = new HashSet<>();
@@ -172,7 +175,15 @@ public final class OracleStandIn extends StandIn {
                         if (range.get() == null || inRoot.get() != range.get().isEmpty()) {
                             throw error(1306);
                         }
-                        send(contents(files, range.get(), sql, parameters), rows);
+                        List<Object[]> mined = contents(files, range.get(), sql, parameters);
+                        if (switchesAfterCommit
+                                && mined.stream()
+                                        .anyMatch(row -> row[5].toString().equals("7"))) {
+                            synchronized (model) {
+                                IntStream.rangeClosed(1, redo.threads.size()).forEach(redo::switchLog);
+                            }
+                        }
+                        send(mined, rows);
                     } else {
                         ofSnapshot.compareAndSet(false, sql.contains("START_SCN < ?"));
                         query(sql, parameters, ofSnapshot.get()).forEach(rows);

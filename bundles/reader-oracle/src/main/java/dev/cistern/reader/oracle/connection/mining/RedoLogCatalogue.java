@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 
@@ -106,6 +107,11 @@ public record RedoLogCatalogue(JdbcSession session) {
                 "SELECT LAST_REDO_BLOCK, LAST_REDO_CHANGE# FROM V$THREAD WHERE THREAD# = ? AND LAST_REDO_SEQUENCE# = ?";
         return session.queryFirst(
                         query, row -> new WrittenPart(row.getLong(1), row.getLong(2)), file.thread(), file.sequence())
+                // The log may have been switched since it was listed.
+                .or(() -> Optional.ofNullable(files(file.thread(), file.sequence(), file.sequence())
+                                .get(file.sequence()))
+                        .filter(listed -> listed.state() != RedoLogFile.State.CURRENT)
+                        .map(this::writtenPartOf))
                 .orElse(new WrittenPart(0, 0));
     }
 

@@ -2,6 +2,7 @@ package dev.cistern.reader.oracle.connection.mining;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,12 +64,12 @@ final class SplitTransactions implements Consumer<RedoRow> {
         if (row.operationCode() == RedoRow.START && row.address() != 0) {
             whole.put(row.slot(), row.xid());
         } else if (row.operationCode() == RedoRow.COMMIT) {
-            if (searches.containsKey(row.slot()) || searches.size() == MAX_SLOTS) {
-                flush();
-            }
             if (!whole.remove(row.slot(), row.xid())
                     && row.xid() != 0
                     && !request.isKnown().test(row)) {
+                if (searches.containsKey(row.slot()) || searches.size() == MAX_SLOTS) {
+                    flush();
+                }
                 searches.put(row.slot(), new Search(row));
             }
         }
@@ -103,9 +104,11 @@ final class SplitTransactions implements Consumer<RedoRow> {
         Set<Integer> slots = unfinishedSlots();
         slots.forEach(slot -> requireNonNull(searches.get(slot)).hasEnded = false);
         request.pool().mine(LogMinerQuery.ofSlots(files, slots, this::acceptMinedAgain), request.attempt());
-        slots.stream()
-                .map(slot -> requireNonNull(searches.get(slot)))
-                .forEach(search -> search.hasBeginning &= search.hasEnded);
+        if (!slots.stream().allMatch(slot -> requireNonNull(searches.get(slot)).hasEnded)) {
+            throw CisternException.retry(
+                    "LogMiner no longer shows a commit that it has shown in " + request.file(),
+                    "Cistern reads that log again");
+        }
     }
 
     /** Each boundary before the commit shows that the transaction began no earlier, and discards the slot's rows so far. */
