@@ -29,6 +29,9 @@ final class StreamingResponse implements AutoCloseable {
     /** Cistern sends a heartbeat every few seconds, so a connection that is idle for this long is dead. */
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(20);
 
+    /** Each request for more buffers wakes the HTTP client's thread, so many are requested at once. Each holds up to 16 KB. */
+    private static final int BUFFERS_PER_REQUEST = 16;
+
     private static final Object END = new Object();
 
     /** In order: the status and headers, lists of body buffers, and finally {@link #END} or a Throwable. */
@@ -39,6 +42,7 @@ final class StreamingResponse implements AutoCloseable {
     private ByteArrayOutputStream partialLine = new ByteArrayOutputStream();
     private HttpResponse.@Nullable ResponseInfo head;
     private volatile Flow.@Nullable Subscription flow;
+    private long received;
     private long idleNanos;
     private boolean ended;
 
@@ -137,7 +141,9 @@ final class StreamingResponse implements AutoCloseable {
             head = info;
         } else if (event instanceof List<?> list) {
             list.forEach(buffer -> buffers.add((ByteBuffer) buffer));
-            requireNonNull(flow).request(1);
+            if (++received % BUFFERS_PER_REQUEST == 0) {
+                requireNonNull(flow).request(BUFFERS_PER_REQUEST);
+            }
         } else if (END.equals(event)) {
             ended = true;
         }
@@ -149,7 +155,7 @@ final class StreamingResponse implements AutoCloseable {
         @Override
         public void onSubscribe(Flow.Subscription subscription) {
             flow = subscription;
-            subscription.request(4);
+            subscription.request(2L * BUFFERS_PER_REQUEST);
         }
 
         @Override

@@ -64,7 +64,8 @@ record TableSnapshot(
         List<RowKey> movedKeys =
                 log.withLock(() -> plan.movedKeys(from.scanned() ? maxMovedKeys : MOVED_KEYS_PER_READ));
         boolean byKey = movedKeys.size() >= (from.scanned() ? 1 : MOVED_KEYS_PER_READ);
-        View view = reader.view();
+        // A view only serves to discard changes, so while there are none, its round trips to the source are saved.
+        View view = log.withLock(changes::isEmpty) ? (transaction, after) -> false : reader.view();
         TableSnapshotProgress to;
         if (byKey) {
             scan.readByKey(movedKeys.stream().map(RowKey::row).toList(), chunk);

@@ -134,7 +134,11 @@ final class JdbcWriter implements SinkWriter {
         TableSchema schema = record.schema();
         if (record.op() == Op.BEGIN) {
             transactionStartOffset = record.offset();
-            batch.beginTransaction();
+            try {
+                batch.beginTransaction();
+            } catch (SQLException e) {
+                throw connection.errors().translate(e);
+            }
         }
         // If the source is itself a copy, its log may contain another sink's bookkeeping tables. Skip those tables.
         if (schema == null
@@ -166,7 +170,7 @@ final class JdbcWriter implements SinkWriter {
 
     @Override
     public boolean isFull() {
-        return !empty && (batch.isFull() || System.nanoTime() - startedAtNanos > MAX_BATCH_NANOS);
+        return !empty && System.nanoTime() - startedAtNanos > MAX_BATCH_NANOS;
     }
 
     @Override

@@ -10,6 +10,8 @@ final class BacklogBenchmark {
             + " | CPU s per million rows | Debezium's | Ratio | Peak MB | Debezium's";
     private static final String LOG = "Backlog | Replay, rows/s | Ratio to Debezium's capture | Disk bytes per row";
 
+    private static final String DISCARDED = "Backlog | Cistern, rows/s | `pg_recvlogical` to nowhere, rows/s | Ratio";
+
     private record Stored(double replayedPerSecond, double bytesPerRow) {}
 
     private BacklogBenchmark() {}
@@ -30,6 +32,7 @@ final class BacklogBenchmark {
         Runs<DrainResult> cisternRuns = new Runs<>();
         Runs<DrainResult> debeziumRuns = new Runs<>();
         Runs<Stored> logs = new Runs<>();
+        Runs<Double> discarded = new Runs<>();
         try (BenchSource source = sources.get();
                 CisternRunner cistern = new CisternRunner().prepare(settingsFor(source, more))) {
             DebeziumRunner debezium = DebeziumRunner.tuned();
@@ -49,6 +52,7 @@ final class BacklogBenchmark {
                     Replay.require(checksum == expected.checksum(), "A run differs from the one that was checked", run);
                 }
                 cistern.close();
+                source.discardBacklog().ifPresent(seconds -> discarded.add(workload.rows() / seconds));
                 debeziumRuns.add(debezium.drain(source.debeziumSettings(run), workload.rows(), expected.digest()));
             }
         }
@@ -76,6 +80,10 @@ final class BacklogBenchmark {
                 replayed,
                 replayed / peerRate,
                 logs.median(Stored::bytesPerRow));
+        if (!discarded.isEmpty()) {
+            double limit = discarded.median(Double::doubleValue);
+            report.row(DISCARDED, "`%s` | %,.0f | %,.0f | %.2f", backlog, rate, limit, rate / limit);
+        }
         chart.add(backlog, rate, peerRate);
     }
 

@@ -2,6 +2,7 @@ package dev.cistern.itests.bench;
 
 import dev.cistern.itests.harness.Database;
 import java.util.Map;
+import java.util.OptionalDouble;
 
 /**
  * A benchmark's source server, with an empty table {@code bench.t} and the settings that each engine needs to read it.
@@ -13,6 +14,13 @@ interface BenchSource extends AutoCloseable {
     void prepare(DebeziumRunner debezium);
 
     Map<String, String> debeziumSettings(int run);
+
+    BenchTarget newTarget();
+
+    /** Returns the seconds in which the server sends the backlog to a client that discards it. Empty if the server is never the limit. */
+    default OptionalDouble discardBacklog() {
+        return OptionalDouble.empty();
+    }
 
     /** Runs statements, then makes the server flush, so that its background writes do not disturb the measurement. */
     void write(String... statements);

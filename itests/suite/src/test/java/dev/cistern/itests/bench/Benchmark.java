@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The main class of {@code ./run bench}. Runs the named benchmarks, or all of them, and prints the medians. */
 public final class Benchmark {
@@ -36,7 +37,11 @@ public final class Benchmark {
         all.put("kafka", () -> SinkBenchmark.run(report));
         all.put("connect", () -> ConnectBenchmark.connectors(report));
         all.put("webhook", () -> ConnectBenchmark.webhook(report));
-        all.put("copy", () -> CopyBenchmark.run(report));
+        SOURCES.forEach((name, source) -> Stream.of(Workload.BULK, Workload.OLTP)
+                .forEach(workload -> {
+                    String backlog = name + "-" + workload.name();
+                    all.put(backlog + "-copy", () -> CopyBenchmark.run(backlog, source, workload, report));
+                }));
         all.put("compare", () -> CompareBenchmark.run(report));
         all.put("postgres-catalogue", () -> CatalogueBenchmark.run(report));
         all.put("latency", () -> LatencyBenchmark.run(report));

@@ -23,6 +23,9 @@ import java.util.concurrent.TimeUnit;
  * stored.
  */
 final class DebeziumRunner {
+    /** With several threads, Debezium reads a table in as many ranges. */
+    static final List<Integer> SNAPSHOT_THREADS = List.of(1, 4);
+
     private final Path prepared = Workspace.scratch("bench-debezium-prepared");
     private final boolean tuned;
 
@@ -60,14 +63,15 @@ final class DebeziumRunner {
                 Await.unchecked(() -> Files.copy(prepared.resolve(file), folder.resolve(file)));
             }
         }
-        return measure(folder, source, rows, digest);
+        return measure(folder, source, rows, String.valueOf(digest));
     }
 
-    /** Measures Debezium's initial snapshot, which reads the table with one statement in one long transaction. */
-    DrainResult snapshot(Map<String, String> source, long rows, long digest) {
+    /** Measures Debezium's initial snapshot, whose order is fixed, and so checked, only with one thread. */
+    DrainResult snapshot(Map<String, String> source, int threads, long rows, long digest) {
         Map<String, String> settings = new HashMap<>(source);
-        settings.put("snapshot.mode", "initial");
-        return measure(Workspace.scratch("bench-debezium"), settings, rows, digest);
+        settings.putAll(Map.of("snapshot.mode", "initial", "snapshot.max.threads", String.valueOf(threads)));
+        return measure(
+                Workspace.scratch("bench-debezium"), settings, rows, threads == 1 ? String.valueOf(digest) : ".*");
     }
 
     /** Starts the engine at the end of the source's log. The process prints one line per row. */
@@ -75,7 +79,7 @@ final class DebeziumRunner {
         return launch(prepared, source, 0);
     }
 
-    private DrainResult measure(Path folder, Map<String, String> source, long rows, long digest) {
+    private DrainResult measure(Path folder, Map<String, String> source, long rows, String digestPattern) {
         Process process = launch(folder, source, rows);
         CompletableFuture.delayedExecutor(10, TimeUnit.MINUTES).execute(process::destroyForcibly);
         try (BufferedReader progress = process.inputReader()) {
@@ -83,7 +87,10 @@ final class DebeziumRunner {
             Replay.require(first != null, "Debezium ended or stalled; see", folder);
             ResourceUsage start = ResourceUsage.of(process.toHandle());
             String last = progress.readLine();
-            Replay.require((rows + " " + digest).equals(last), "Debezium gave other changes than Cistern", last);
+            Replay.require(
+                    String.valueOf(last).matches(rows + " " + digestPattern),
+                    "Debezium gave other changes than Cistern",
+                    last);
             return DrainResult.of(
                     rows - Long.parseLong(first.split(" ")[0]),
                     ResourceUsage.of(process.toHandle()).since(start));

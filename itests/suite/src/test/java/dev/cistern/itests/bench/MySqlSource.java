@@ -57,6 +57,11 @@ final class MySqlSource implements BenchSource {
     }
 
     @Override
+    public BenchTarget newTarget() {
+        return new MySqlTarget(client());
+    }
+
+    @Override
     public void close() {
         server.close();
     }

@@ -19,6 +19,10 @@ final class Runs<T> {
         results.add(result);
     }
 
+    boolean isEmpty() {
+        return results.isEmpty();
+    }
+
     double median(ToDoubleFunction<T> metric) {
         return results.stream().mapToDouble(metric).sorted().toArray()[results.size() / 2];
     }

@@ -9,9 +9,9 @@ import dev.cistern.itests.harness.KafkaBroker;
 import dev.cistern.itests.harness.SinkClient;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -36,7 +36,9 @@ final class SinkBenchmark {
 
     static void run(MarkdownReport report) {
         Workload workload = Workload.BULK;
-        Map<String, Runs<Delivery>> cisternRuns = new TreeMap<>(Map.of("none", new Runs<>(), "zstd", new Runs<>()));
+        Map<String, Runs<Delivery>> cisternRuns = new LinkedHashMap<>();
+        List.of("Cistern, in a new JVM", "Cistern, warm", "Cistern, warm, with Zstandard at level 1")
+                .forEach(round -> cisternRuns.put(round, new Runs<>()));
         Runs<Delivery> bare = new Runs<>();
         Runs<DrainResult> debeziumRuns = new Runs<>();
         try (MySqlSource source = new MySqlSource();
@@ -54,21 +56,26 @@ final class SinkBenchmark {
             deliver("warm", "none", cistern, kafka, workload);
             List<ConsumerRecord<String, String>> sample = sampleOf(kafka, "warm.bench.t");
             for (int run = 0; run < Benchmark.RUNS; run++) {
-                for (String codec : cisternRuns.keySet()) {
-                    cistern.restart();
-                    cisternRuns.get(codec).add(deliver(codec + run, codec, cistern, kafka, workload));
-                    cistern.close();
+                cistern.restart();
+                for (String round : cisternRuns.keySet()) {
+                    String name = "sink" + run + "-"
+                            + List.copyOf(cisternRuns.keySet()).indexOf(round);
+                    cisternRuns
+                            .get(round)
+                            .add(deliver(
+                                    name, round.contains("Zstandard") ? "zstd" : "none", cistern, kafka, workload));
                     Replay.require(
-                            digestOf(kafka, codec + run + ".bench.t") == digest,
+                            digestOf(kafka, name + ".bench.t") == digest,
                             "Kafka holds other changes than the log",
                             run);
                 }
+                cistern.close();
                 bare.add(produce(sample, kafka, workload));
                 debeziumRuns.add(debezium.drain(source.debeziumSettings(run), workload.rows(), digest));
             }
         }
-        cisternRuns.forEach((codec, runs) -> add("Cistern, compression `" + codec + "`", runs, debeziumRuns, report));
-        add("A bare producer, compression `none`", bare, debeziumRuns, report);
+        cisternRuns.forEach((round, runs) -> add(round, runs, debeziumRuns, report));
+        add("A bare producer, warm", bare, debeziumRuns, report);
     }
 
     private static void add(

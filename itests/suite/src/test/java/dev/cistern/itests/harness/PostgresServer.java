@@ -69,6 +69,10 @@ public final class PostgresServer implements AutoCloseable {
         return client;
     }
 
+    public String program(String name) {
+        return process.program(name);
+    }
+
     public Path data() {
         return process.data();
     }

@@ -334,7 +334,7 @@ class ConnectIT {
         Await.value(
                 "the refusal",
                 () -> worker.send("PATCH", name + "/offsets", offset.apply(99)).body(),
-                body -> body.contains("99"));
+                body -> body.contains("Failed to modify offsets"));
         worker.send("PATCH", name + "/offsets", offset.apply(3)).ok();
         worker.send("PUT", name + "/resume", null).ok();
         await(topic, 3);

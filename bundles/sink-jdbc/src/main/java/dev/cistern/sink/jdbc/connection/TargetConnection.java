@@ -1,8 +1,10 @@
 package dev.cistern.sink.jdbc.connection;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.common.jdbc.JdbcSession.RowReader;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection to the target, with auto-commit off. One thread uses it; any thread may call {@link #abort}. */
+/** One connection to the target, with auto-commit off. One thread uses it, taking turns with a {@link BackgroundWrite}. Any thread may call {@link #abort}. */
 public final class TargetConnection implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(TargetConnection.class);
@@ -34,6 +36,7 @@ public final class TargetConnection implements AutoCloseable {
     private String prologue = "";
     private boolean prologueSent;
     private boolean pooled;
+    private @Nullable BackgroundWrite background;
 
     public TargetConnection(TargetDriver driver) {
         this.driver = driver;
@@ -124,6 +127,36 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
+    /** Runs a statement once for each list of values, without waiting for each result before it sends the next. */
+    public void updateEach(String sql, List<List<Object>> valueLists) throws SQLException {
+        try (PreparedStatement statement = jdbc().prepareStatement(sql)) {
+            for (List<Object> values : valueLists) {
+                driver.bind(statement, values);
+                statement.addBatch();
+            }
+            statement.executeBatch();
+        } catch (BatchUpdateException e) {
+            // The batch's own message quotes all values of the statement.
+            throw requireNonNullElse(e.getNextException(), e);
+        }
+    }
+
+    /** Starts statements and returns at once. The next use of the connection waits for them, and throws their failure. */
+    public void runInBackground(BackgroundWrite.Statements statements) throws SQLException {
+        awaitBackground();
+        background = new BackgroundWrite(statements);
+        background.start();
+    }
+
+    public void awaitBackground() throws SQLException {
+        BackgroundWrite running = background;
+        if (running != null && !running.isCurrentThread()) {
+            running.join();
+            running.throwIfFailed();
+            background = null;
+        }
+    }
+
     public void execute(String sql) throws SQLException {
         try (Statement statement = jdbc().createStatement()) {
             statement.setEscapeProcessing(false);
@@ -148,6 +181,7 @@ public final class TargetConnection implements AutoCloseable {
     }
 
     public void commit() throws SQLException {
+        awaitBackground();
         requireNonNull(jdbc).commit();
         holdsTableLocks = false;
         prologueSent = false;
@@ -162,6 +196,10 @@ public final class TargetConnection implements AutoCloseable {
     /** Closes the connection. The server rolls back an open transaction. */
     @Override
     public void close() {
+        if (background != null) {
+            abort();
+            background.join();
+        }
         closeWith(Connection::close);
     }
 
@@ -182,6 +220,7 @@ public final class TargetConnection implements AutoCloseable {
 
     /** Returns the driver's connection, after sending the prologue if this transaction has not done so yet. */
     public Connection jdbc() throws SQLException {
+        awaitBackground();
         Connection open = requireNonNull(jdbc);
         if (!prologueSent && !prologue.isEmpty()) {
             prologueSent = true;

@@ -14,9 +14,14 @@ import java.util.function.IntFunction;
 
 /** Merges changes table by table, and writes their net effect with statements of many rows. */
 record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter singleRows) {
-    private static final int MAX_STATEMENT_ROWS = 256;
+    /** Small statements are cheaper to plan and to cache, but without pipelining each costs a round trip. */
+    private static final int MAX_PIPELINED_ROWS = 256;
+
+    /** With more keys, MySQL's optimizer can run out of memory for ranges, and scan the table. */
+    private static final int MAX_DELETED_KEYS = 1024;
+
     private static final int MAX_STATEMENT_PARAMETERS = 30_000;
-    private static final int MAX_STATEMENT_BYTES = 1 << 20;
+    private static final int MAX_ROUND_TRIP_BYTES = 4 << 20;
 
     void write(List<RowChange> changes, NetChanges.InsertMode insertMode) throws SQLException {
         Map<TableName, NetChanges> tables = new LinkedHashMap<>();
@@ -76,32 +81,46 @@ record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter 
     private void delete(TableBinding binding, List<Write> keys) throws SQLException {
         String head = "DELETE FROM " + dialect.quote(binding.table.name()) + " WHERE ";
         KeyCondition condition = KeyCondition.of(dialect, binding);
-        executeInChunks(keys, count -> head + condition.forKeys(count));
+        executeInChunks(keys, MAX_DELETED_KEYS, count -> head + condition.forKeys(count));
     }
 
     private void insert(TableBinding binding, List<Write> rows, String onConflict) throws SQLException {
         String head = dialect.insertInto(binding.table.name(), binding.names());
         String perRow = SingleRowWriter.placeholders(binding.columns.size());
-        executeInChunks(rows, count -> head + String.join(",", Collections.nCopies(count, perRow)) + onConflict);
+        executeInChunks(rows, rows.size(), count -> head + String.join(",", Collections.nCopies(count, perRow)) + onConflict);
     }
 
     /** Chunk sizes are powers of two, so that the target sees few distinct statements and can cache their plans. */
-    private void executeInChunks(List<Write> rows, IntFunction<String> statementFor) throws SQLException {
-        int maxRows = Math.min(
-                MAX_STATEMENT_ROWS,
+    private void executeInChunks(List<Write> rows, int maxRows, IntFunction<String> statementFor) throws SQLException {
+        boolean pipelines = dialect.product().pipelinesStatements();
+        int statementRows = Math.min(
+                pipelines ? MAX_PIPELINED_ROWS : maxRows,
                 MAX_STATEMENT_PARAMETERS / rows.get(0).values().size());
-        for (int from = 0, count; from < rows.size(); from += count) {
-            long bytes = rows.get(from).sizeBytes();
-            for (count = 1; count < maxRows && from + count < rows.size(); count++) {
-                bytes += rows.get(from + count).sizeBytes();
-                if (bytes > MAX_STATEMENT_BYTES) {
-                    break;
-                }
+        for (int from = 0; from < rows.size(); ) {
+            int available = countForRoundTrip(rows, from);
+            int count = Integer.highestOneBit(Math.min(available, statementRows));
+            List<List<Object>> statements = new ArrayList<>();
+            for (int left = pipelines ? available / count : 1; left > 0; left--, from += count) {
+                List<Object> values = new ArrayList<>();
+                rows.subList(from, from + count).forEach(row -> values.addAll(row.values()));
+                statements.add(values);
             }
-            count = Integer.highestOneBit(count);
-            List<Object> values = new ArrayList<>();
-            rows.subList(from, from + count).forEach(row -> values.addAll(row.values()));
-            connection.update(statementFor.apply(count), values);
+            if (statements.size() == 1) {
+                connection.update(statementFor.apply(count), statements.get(0));
+            } else {
+                connection.updateEach(statementFor.apply(count), statements);
+            }
         }
+    }
+
+    private static int countForRoundTrip(List<Write> rows, int from) {
+        int end = from + 1;
+        for (long bytes = rows.get(from).sizeBytes(); end < rows.size(); end++) {
+            bytes += rows.get(end).sizeBytes();
+            if (bytes > MAX_ROUND_TRIP_BYTES) {
+                break;
+            }
+        }
+        return end - from;
     }
 }

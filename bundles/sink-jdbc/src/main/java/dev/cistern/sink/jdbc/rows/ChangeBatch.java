@@ -17,7 +17,11 @@ import java.util.List;
  * to a savepoint and repeated row by row. This class never commits. Only the sink's thread uses it.
  */
 public final class ChangeBatch {
-    private static final long FULL_BYTES = HeapShare.SINK_BATCH.bytes();
+    /** Whole transactions of this size are written in the background, while the next ones are buffered. */
+    private static final long PART_BYTES = HeapShare.SINK_BATCH.bytes() / 2;
+
+    /** A transaction starts while the buffer is below PART_BYTES, so this limit splits only a transaction that is itself large. */
+    private static final long MAX_BYTES = 2L * HeapShare.SINK_BATCH.bytes();
 
     /** Up to this many changes are faster one by one than in bulk, which needs a savepoint and a constraint check. */
     private static final int MAX_SINGLE_ROW_CHANGES = 4;
@@ -29,6 +33,9 @@ public final class ChangeBatch {
     private final BulkWriter bulk;
     private final List<RowChange> changes = new ArrayList<>();
     private long sizeBytes;
+
+    /** The size of the changes that are being written in the background. */
+    private long backgroundBytes;
     /**
      * The index of the current source transaction's first change; -1 once a part of that transaction has been written.
      */
@@ -43,7 +50,10 @@ public final class ChangeBatch {
         bulk = new BulkWriter(connection, dialect, singleRows);
     }
 
-    public void beginTransaction() {
+    public void beginTransaction() throws SQLException {
+        if (sizeBytes >= PART_BYTES) {
+            writeInBackground();
+        }
         transactionStartIndex = changes.size();
     }
 
@@ -51,15 +61,11 @@ public final class ChangeBatch {
         changes.add(change);
         sizeBytes += change.sizeBytes;
         memory.add(change.sizeBytes);
-        // A transaction starts while the batch is below FULL_BYTES, so this limit splits only a transaction that is
-        // itself at least that large.
-        if (sizeBytes >= 2 * FULL_BYTES || memory.isOverBudget() || LargeRowLimiter.isLarge(change.sizeBytes)) {
+        if (sizeBytes + backgroundBytes >= MAX_BYTES
+                || memory.isOverBudget()
+                || LargeRowLimiter.isLarge(change.sizeBytes)) {
             flush();
         }
-    }
-
-    public boolean isFull() {
-        return sizeBytes >= FULL_BYTES;
     }
 
     public void close() {
@@ -86,17 +92,37 @@ public final class ChangeBatch {
         return true;
     }
 
+    private void writeInBackground() throws SQLException {
+        awaitBackground();
+        List<RowChange> part = List.copyOf(changes);
+        connection.runInBackground(() -> send(part));
+        backgroundBytes = sizeBytes;
+        sizeBytes = 0;
+        changes.clear();
+    }
+
+    private void awaitBackground() throws SQLException {
+        connection.awaitBackground();
+        memory.add(-backgroundBytes);
+        backgroundBytes = 0;
+    }
+
     private void write(List<RowChange> part) throws SQLException {
+        awaitBackground();
+        send(part);
+        long writtenBytes = part.stream().mapToLong(change -> change.sizeBytes).sum();
+        sizeBytes -= writtenBytes;
+        memory.add(-writtenBytes);
+        part.clear();
+    }
+
+    private void send(List<RowChange> part) throws SQLException {
         if (part.size() <= MAX_SINGLE_ROW_CHANGES || !writeInBulk(part)) {
             // Applying the changes one by one, in source order, either succeeds or identifies the row that fails.
             for (RowChange change : part) {
                 singleRows.apply(change);
             }
         }
-        long writtenBytes = part.stream().mapToLong(change -> change.sizeBytes).sum();
-        sizeBytes -= writtenBytes;
-        memory.add(-writtenBytes);
-        part.clear();
     }
 
     private boolean writeInBulk(List<RowChange> part) throws SQLException {

@@ -87,8 +87,10 @@ public final class SegmentFile implements AutoCloseable {
      */
     Supplier<Block> blockFrom(long offset) {
         return MvStoreMemory.read(() -> {
-            Long key = blocks.floorKey(offset);
-            byte[] stored = key == null ? null : blocks.get(key);
+            // A cursor finds the key and its value with one read of the page.
+            Cursor<Long, byte[]> backwards = blocks.cursor(offset, null, true);
+            Long key = backwards.hasNext() ? backwards.next() : null;
+            byte[] stored = key == null ? null : backwards.getValue();
             if (key == null || stored == null || stored.length == PLACEHOLDER.length) {
                 throw new IllegalStateException("the records are missing");
             }

@@ -1,13 +1,10 @@
 package dev.cistern.storage.mvstore.segment;
 
-import com.github.luben.zstd.Zstd;
-import dev.cistern.api.CisternException;
 import dev.cistern.api.bytes.ByteReader;
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.api.model.TableSchema;
 import dev.cistern.storage.mvstore.io.Checksums;
 import java.util.Map;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class StoredBlock {
     private static final int PLAIN = 0;
     private static final int ZSTD = 1;
-    private static final int ZSTD_LEVEL = 1;
 
     /** A smaller block would hardly shrink, and its commit occupies a whole disk page anyway. */
     private static final int MIN_COMPRESSED_BYTES = 1 << 10;
@@ -63,10 +59,9 @@ public final class StoredBlock {
             if (length < MIN_COMPRESSED_BYTES || length > MAX_COMPRESSED_BYTES) {
                 return null;
             }
-            int maxBytes = (int) withZstd(() -> Zstd.compressBound(length));
+            int maxBytes = Zstandard.maxFrameBytes(length);
             buffer = buffer.length < maxBytes ? new byte[maxBytes] : buffer;
-            int size = (int) withZstd(() ->
-                    Zstd.compressByteArray(buffer, 0, maxBytes, body.array(), body.position(), length, ZSTD_LEVEL));
+            int size = Zstandard.compress(body, buffer);
             return size > length - length / 8 ? null : new ByteReader(buffer, 0, size);
         }
     }
@@ -110,24 +105,9 @@ public final class StoredBlock {
 
     private static ByteReader decompress(ByteReader in) {
         byte[] body = new byte[in.varInt()];
-        long size = withZstd(
-                () -> Zstd.decompressByteArray(body, 0, body.length, in.array(), in.position(), in.remaining()));
-        if (size != body.length) {
+        if (Zstandard.decompress(in, body) != body.length) {
             throw new IllegalStateException("a block is shorter than its stored length");
         }
         return new ByteReader(body);
-    }
-
-    private static long withZstd(LongSupplier call) {
-        try {
-            return call.getAsLong();
-        } catch (LinkageError e) {
-            throw CisternException.fatal(
-                            "Zstandard's native library does not load: " + CisternException.rootOf(e),
-                            "Allow execution from " + System.getProperty("java.io.tmpdir")
-                                    + " (no noexec mount) and restart Cistern,"
-                                    + " or set compression=none to write without it")
-                    .because(e);
-        }
     }
 }

@@ -49,7 +49,8 @@ public final class MySqlDialect implements Dialect {
             /* hasSchemas= */ false,
             /* commitsAtDdl= */ true,
             /* supportsZeroDates= */ true,
-            /* indexesRowComparisons= */ false);
+            /* indexesRowComparisons= */ false,
+            /* pipelinesStatements= */ false);
     private static final int PRIVILEGE_MISSING = 1227;
     private static final int SQL_TEXT_BYTES = 64 << 10;
     /** KILL fails with these codes if the session has already ended or belongs to another account. */

@@ -48,7 +48,8 @@ public final class PostgresDialect implements Dialect {
             /* hasSchemas= */ true,
             /* commitsAtDdl= */ false,
             /* supportsZeroDates= */ false,
-            /* indexesRowComparisons= */ true);
+            /* indexesRowComparisons= */ true,
+            /* pipelinesStatements= */ true);
     private static final int MAX_NAME_BYTES = 63;
 
     /** PostgreSQL reserves these column names, so the sink writes them in upper case. */
