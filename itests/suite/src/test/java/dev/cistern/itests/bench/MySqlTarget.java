@@ -14,7 +14,8 @@ final class MySqlTarget implements BenchTarget {
             List.of(
                     "--innodb-buffer-pool-size=1G",
                     "--innodb-redo-log-capacity=1G",
-                    "--server-id=2", "--sync-binlog=1",
+                    "--server-id=2",
+                    "--sync-binlog=1",
                     "--innodb-flush-log-at-trx-commit=1"));
     private final MySql source;
     private String start;

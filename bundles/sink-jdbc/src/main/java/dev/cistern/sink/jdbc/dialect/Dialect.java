@@ -78,6 +78,13 @@ public interface Dialect extends TargetDriver {
     /** The start of an INSERT, up to and including VALUES. */
     String insertInto(TableName table, List<String> columns);
 
+    /** Inserts whole rows in a faster way than INSERT. Returns false, and writes nothing, if there is none for them. */
+    default boolean load(
+            TargetConnection connection, TableName table, List<TargetColumn> columns, List<List<Object>> rows)
+            throws SQLException {
+        return false;
+    }
+
     /** The clause that turns an INSERT into an upsert. */
     String onConflict(List<String> key, List<String> others);
 

@@ -1,5 +1,6 @@
 package dev.cistern.sink.jdbc.rows;
 
+import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.sink.jdbc.connection.TargetConnection;
 import dev.cistern.sink.jdbc.dialect.Dialect;
 import dev.cistern.sink.jdbc.dialect.TableName;
@@ -14,8 +15,8 @@ import java.util.function.IntFunction;
 
 /** Merges changes table by table, and writes their net effect with statements of many rows. */
 record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter singleRows) {
-    /** Small statements are cheaper to plan and to cache, but without pipelining each costs a round trip. */
-    private static final int MAX_PIPELINED_ROWS = 256;
+    /** The sizes of pipelined statements. With so few, the target caches few plans, and each size takes one round trip. */
+    private static final List<Integer> PIPELINED_ROWS = List.of(256, 16, 1);
 
     /** With more keys, MySQL's optimizer can run out of memory for ranges, and scan the table. */
     private static final int MAX_DELETED_KEYS = 1024;
@@ -61,7 +62,7 @@ record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter 
         if (!result.deletes().isEmpty()) {
             delete(net.binding, result.deletes());
         }
-        if (!result.inserts().isEmpty()) {
+        if (!result.inserts().isEmpty() && !load(net.binding, result.inserts())) {
             insert(net.binding, result.inserts(), "");
         }
         if (!result.upserts().isEmpty()) {
@@ -78,6 +79,16 @@ record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter 
         }
     }
 
+    /** A large row goes as a parameter, because its text would be copied several times. */
+    private boolean load(TableBinding binding, List<Write> rows) throws SQLException {
+        return rows.stream().noneMatch(row -> LargeRowLimiter.isLarge(row.sizeBytes()))
+                && dialect.load(
+                        connection,
+                        binding.table.name(),
+                        binding.columns,
+                        rows.stream().map(Write::values).toList());
+    }
+
     private void delete(TableBinding binding, List<Write> keys) throws SQLException {
         String head = "DELETE FROM " + dialect.quote(binding.table.name()) + " WHERE ";
         KeyCondition condition = KeyCondition.of(dialect, binding);
@@ -87,18 +98,24 @@ record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter 
     private void insert(TableBinding binding, List<Write> rows, String onConflict) throws SQLException {
         String head = dialect.insertInto(binding.table.name(), binding.names());
         String perRow = SingleRowWriter.placeholders(binding.columns.size());
-        executeInChunks(rows, rows.size(), count -> head + String.join(",", Collections.nCopies(count, perRow)) + onConflict);
+        executeInChunks(
+                rows, rows.size(), count -> head + String.join(",", Collections.nCopies(count, perRow)) + onConflict);
     }
 
-    /** Chunk sizes are powers of two, so that the target sees few distinct statements and can cache their plans. */
+    /** Without pipelining each statement costs a round trip, so it is as large as it can be. */
     private void executeInChunks(List<Write> rows, int maxRows, IntFunction<String> statementFor) throws SQLException {
         boolean pipelines = dialect.product().pipelinesStatements();
         int statementRows = Math.min(
-                pipelines ? MAX_PIPELINED_ROWS : maxRows,
-                MAX_STATEMENT_PARAMETERS / rows.get(0).values().size());
+                maxRows, MAX_STATEMENT_PARAMETERS / rows.get(0).values().size());
         for (int from = 0; from < rows.size(); ) {
             int available = countForRoundTrip(rows, from);
-            int count = Integer.highestOneBit(Math.min(available, statementRows));
+            int most = Math.min(available, statementRows);
+            int count = pipelines
+                    ? PIPELINED_ROWS.stream()
+                            .filter(size -> size <= most)
+                            .findFirst()
+                            .orElseThrow()
+                    : most;
             List<List<Object>> statements = new ArrayList<>();
             for (int left = pipelines ? available / count : 1; left > 0; left--, from += count) {
                 List<Object> values = new ArrayList<>();

@@ -272,6 +272,21 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public boolean load(
+            TargetConnection connection, TableName table, List<TargetColumn> columns, List<List<Object>> rows)
+            throws SQLException {
+        if (!PostgresCopy.accepts(columns, rows)) {
+            return false;
+        }
+        PostgresCopy.run(
+                connection.jdbc(),
+                quote(table) + " "
+                        + quote(columns.stream().map(TargetColumn::name).toList()),
+                rows);
+        return true;
+    }
+
+    @Override
     public String onConflict(List<String> key, List<String> others) {
         String update = others.stream()
                 .map(name -> quote(name) + " = excluded." + quote(name))
