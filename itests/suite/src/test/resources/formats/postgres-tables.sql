@@ -1,3 +1,5 @@
+-- Several tests run this script in one database, each in its own schema.
+DROP EXTENSION IF EXISTS hstore CASCADE;
 CREATE EXTENSION hstore;
 CREATE TYPE mood AS ENUM ('sad', 'happy');
 CREATE TABLE numbers (

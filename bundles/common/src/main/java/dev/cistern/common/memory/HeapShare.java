@@ -15,6 +15,8 @@ public enum HeapShare {
     PACKET(4, 0, 1 << 30),
     /** The chunks of all running snapshots. */
     SNAPSHOT_CHUNKS(128, 0, 4 << 20),
+    /** One read from a distant source, which is stored as several chunks. */
+    SNAPSHOT_READS(48, 0, 24 << 20),
     /** The changes that all running snapshots must still apply to their chunks. */
     SNAPSHOT_CHANGES(32, 0, 16 << 20),
     /** One batch of a JDBC sink. A larger batch merges more changes of the same row. */

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The paths of one sink's settings file and of its {@link SinkMetadata}. */
 public record SinkFiles(EtcFolder etc, String name) {
     /**
-     * What Cistern stores about a sink. The sink's position is not here, but in its target.
+     * What Cistern stores about a sink. Its position is in its target, or else is its consumer offset in the log.
      *
      * @param logId the log that the sink reads; empty until the sink has first connected or been moved
      * @param movedTo the offset to which an administrator has moved the sink, until the target has stored it

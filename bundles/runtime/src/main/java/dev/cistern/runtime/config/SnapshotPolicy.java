@@ -24,8 +24,8 @@ public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, 
     /** The error for a source whose reader does not support snapshots. */
     public static CisternException unsupported(Source source, String remedy) {
         return CisternException.invalid(
-                "The reader of " + source.scheme()
-                        + ":// has no snapshots; only those of MySQL, MariaDB and PostgreSQL servers do",
+                "This " + source.scheme()
+                        + ":// source has no snapshots, which need a server to query; docs/guides/snapshots.md lists the sources and settings that have them",
                 remedy);
     }
 

@@ -87,6 +87,11 @@ record MaskingTableReader(TableReader reader, MaskedColumns masked) implements T
         }
 
         @Override
+        public void endRow(Supplier<byte[]> scanPosition) {
+            rows.endRow(scanPosition);
+        }
+
+        @Override
         public boolean isFull() {
             return rows.isFull();
         }

@@ -25,6 +25,13 @@ final class ChunkThrottle {
     private static final int JSON_BYTES_PER_CELL = 24;
 
     private static final double TARGET_READ_NANOS = 0.25e9;
+
+    /** A read takes one more chunk for each such wait for its first row, so that a distant source is mostly busy. */
+    private static final long LATENCY_NANOS_PER_CHUNK = 4_000_000;
+
+    /** A read may last this many such waits longer, or the wait alone would keep it small. */
+    private static final int LATENCIES_PER_READ = 4;
+
     private static final int READS_PER_SECOND = 5;
 
     /** The time constant of the moving average that gives the shown rate. */
@@ -33,7 +40,11 @@ final class ChunkThrottle {
     private final Supplier<SnapshotPolicy> policies;
     private final LongSupplier nanoClock;
     private int rows = INITIAL_ROWS;
-    private long maxRowsByJsonSize = Long.MAX_VALUE;
+    private long maxRowsByJsonSize = Integer.MAX_VALUE;
+
+    /** The shortest wait for a first row of the current table; zero until one is measured. */
+    private long latencyNanos;
+
     private long lastNanos;
     private long dueNanos;
     private double recentRows;
@@ -55,6 +66,7 @@ final class ChunkThrottle {
 
     void startTable(TableDefinition table) {
         rows = INITIAL_ROWS;
+        latencyNanos = 0;
         long cellBytes = table.columns().stream()
                 .mapToLong(column -> column.name().length() + JSON_BYTES_PER_CELL)
                 .sum();
@@ -65,14 +77,30 @@ final class ChunkThrottle {
     int limit() {
         SnapshotPolicy policy = policies.get();
         long maxRows = Math.min(policy.rowsPerRead(), policy.rowsPerSecond() / READS_PER_SECOND);
-        return (int) Math.max(1, Math.min(rows, Math.min(maxRows, maxRowsByJsonSize)));
+        return (int) Math.max(1, Math.min(rows, Math.min(maxRows, maxRowsByJsonSize * chunksPerRead())));
+    }
+
+    /** The target size of the next read. */
+    long readBytes() {
+        return chunksPerRead() * SnapshotMemory.chunkBytes();
+    }
+
+    /** Prepares to receive the next read. A read that aims at one chunk stays whole, even if it turns out larger. */
+    ChunkSplitter splitterInto(SnapshotChunk buffer) {
+        return new ChunkSplitter(
+                buffer, maxRowsByJsonSize, chunksPerRead() > 1 ? SnapshotMemory.chunkBytes() : Long.MAX_VALUE);
+    }
+
+    /** Takes the wait for the first row of a read that can be split. Only then do reads grow beyond one chunk. */
+    void measureLatency(long nanos) {
+        latencyNanos = latencyNanos == 0 ? nanos : Math.min(latencyNanos, nanos);
     }
 
     /** Adjusts the size of the next read to the bytes and the time that the last read took. */
     void measure(SnapshotChunk chunk, long readNanos) {
         if (chunk.count() > 0) {
-            double sizeFactor = (double) SnapshotMemory.chunkBytes() / chunk.sizeBytes();
-            double growth = Math.min(sizeFactor, TARGET_READ_NANOS / readNanos);
+            double sizeFactor = (double) readBytes() / chunk.sizeBytes();
+            double growth = Math.min(sizeFactor, (TARGET_READ_NANOS + LATENCIES_PER_READ * latencyNanos) / readNanos);
             // A slow read alone never shrinks a chunk below the initial size: a server that sorts the table for each
             // read is no faster for fewer rows.
             double minRows = Math.min(INITIAL_ROWS, sizeFactor * chunk.count());
@@ -103,5 +131,9 @@ final class ChunkThrottle {
 
     void setWaitReason(@Nullable String reason) {
         waitReason = reason;
+    }
+
+    private long chunksPerRead() {
+        return Math.min(SnapshotMemory.maxChunksPerRead(), 1 + latencyNanos / LATENCY_NANOS_PER_CHUNK);
     }
 }

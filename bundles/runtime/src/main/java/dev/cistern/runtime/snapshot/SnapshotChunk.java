@@ -76,8 +76,12 @@ final class SnapshotChunk implements RowSink {
 
     /** Emits a {@code read} record for each row that the reconciler does not leave out. */
     void drainTo(ChangeSink records, TableSchema schema, ChunkReconciler reconciler) {
+        drainTo(records, schema, reconciler, 0, count);
+    }
+
+    void drainTo(ChangeSink records, TableSchema schema, ChunkReconciler reconciler, int from, int to) {
         Row row = new Row();
-        for (int i = 0; i < count; i++) {
+        for (int i = from; i < to; i++) {
             CellWriter out = writer.start(Op.READ, schema).images();
             if (reconciler.isEmpty()) {
                 records.accept(writer.encoded().put(rows.array(), starts[i], lengthOf(i)));

@@ -10,6 +10,7 @@ final class SnapshotMemory {
     private static final int FULL_SIZE_SNAPSHOTS = 2;
 
     private static final long CHUNK_BYTES = HeapShare.SNAPSHOT_CHUNKS.bytes();
+    private static final long READ_BYTES = HeapShare.SNAPSHOT_READS.bytes();
     private static final long CONCURRENT_CHANGES_BYTES = HeapShare.SNAPSHOT_CHANGES.bytes();
     private static final AtomicInteger ACTIVE_SNAPSHOTS = new AtomicInteger();
 
@@ -29,6 +30,10 @@ final class SnapshotMemory {
     /** The target size of a chunk. Appending a chunk delays capture for some milliseconds. */
     static long chunkBytes() {
         return shareOf(CHUNK_BYTES);
+    }
+
+    static long maxChunksPerRead() {
+        return READ_BYTES / CHUNK_BYTES;
     }
 
     static long concurrentChangesBytes() {

@@ -29,6 +29,9 @@ record TableSnapshot(
         ConcurrentChanges changes) {
     private static final int MOVED_KEYS_PER_READ = 500;
 
+    /** The rows of a read that become one transaction, by their indexes, and what that transaction completes. */
+    private record Chunk(int from, int to, Collection<RowKey> rereadKeys, TableSnapshotProgress progress) {}
+
     /** Returns true if the table's snapshot has ended, and false if another attempt is needed. */
     boolean run() throws InterruptedException {
         // Capture must first reach the definition that the scan found in the catalogue.
@@ -42,61 +45,68 @@ record TableSnapshot(
         }
         synchronizer().awaitBarrier();
         throttle.startTable(scan.definition());
-        SnapshotChunk chunk = new SnapshotChunk(0);
+        SnapshotChunk rows = new SnapshotChunk(0);
         while (!changes.isInvalid()) {
-            if (readChunk(chunk.clear(2 * SnapshotMemory.chunkBytes()))) {
+            if (readNext(rows.clear(2 * throttle.readBytes()))) {
                 return true;
             }
-            synchronizer().pauseAfter(chunk, 2 * SnapshotMemory.chunkBytes());
+            synchronizer().pauseAfter(rows, 2 * throttle.readBytes());
         }
         return false;
     }
 
-    /** Reads and appends one chunk, by position or by moved keys. Returns whether the table's snapshot has ended. */
-    private boolean readChunk(SnapshotChunk chunk) throws InterruptedException {
+    /** Reads and appends some rows, by position or by moved keys. Returns whether the table's snapshot has ended. */
+    private boolean readNext(SnapshotChunk rows) throws InterruptedException {
         Optional<TableSnapshotProgress> progress = log.withLock(plan::progress);
         if (progress.isEmpty()) {
             return false;
         }
         TableSnapshotProgress from = progress.get();
-        int limit = throttle.limit();
-        int maxMovedKeys = Math.min(limit, MOVED_KEYS_PER_READ);
-        List<RowKey> movedKeys =
-                log.withLock(() -> plan.movedKeys(from.scanned() ? maxMovedKeys : MOVED_KEYS_PER_READ));
-        boolean byKey = movedKeys.size() >= (from.scanned() ? 1 : MOVED_KEYS_PER_READ);
+        int maxMovedKeys = from.scanned() ? Math.min(throttle.limit(), MOVED_KEYS_PER_READ) : MOVED_KEYS_PER_READ;
+        List<RowKey> movedKeys = log.withLock(() -> plan.movedKeys(maxMovedKeys));
         // A view only serves to discard changes, so while there are none, its round trips to the source are saved.
         View view = log.withLock(changes::isEmpty) ? (transaction, after) -> false : reader.view();
-        TableSnapshotProgress to;
-        if (byKey) {
-            scan.readByKey(movedKeys.stream().map(RowKey::row).toList(), chunk);
-            to = from.after(from.positionBytes(), from.scanned(), 0);
-        } else {
-            long startNanos = System.nanoTime();
-            byte[] position = scan.readAfter(from.positionBytes(), limit, chunk);
-            throttle.measure(chunk, System.nanoTime() - startNanos);
-            to = from.after(position, chunk.count() < limit && !chunk.isFull(), chunk.count());
-        }
-        Collection<RowKey> rereadKeys = !byKey ? List.of() : chunk.isFull() ? chunk.keys(scan.definition()) : movedKeys;
+        List<Chunk> chunks = movedKeys.size() >= (from.scanned() ? 1 : MOVED_KEYS_PER_READ)
+                ? List.of(readByKey(movedKeys, from, rows))
+                : readAfter(from, rows);
         synchronizer().awaitCapture(view);
-        append(records -> {
-            changes.discardVisibleIn(view);
-            changes.reconcilerFor(scan.definition())
-                    .ifPresentOrElse(
-                            reconciler -> writeChunk(chunk, reconciler, rereadKeys, to, records), changes::invalidate);
-        });
+        for (Chunk chunk : chunks) {
+            append(records -> {
+                changes.discardVisibleIn(view);
+                changes.reconcilerFor(scan.definition())
+                        .ifPresentOrElse(reconciler -> write(rows, chunk, reconciler, records), changes::invalidate);
+            });
+        }
         return !log.withLock(() -> plan.isInProgress(table.id()));
     }
 
-    private void writeChunk(
-            SnapshotChunk chunk,
-            ChunkReconciler reconciler,
-            Collection<RowKey> rereadKeys,
-            TableSnapshotProgress to,
-            ChangeSink records) {
-        chunk.drainTo(records, log.define(scan.definition()), reconciler);
-        rereadKeys.stream().filter(key -> !reconciler.needsReread(key)).forEach(plan::keyReread);
-        plan.advance(to);
-        if (to.scanned() && plan.movedKeys(1).isEmpty()) {
+    private Chunk readByKey(List<RowKey> keys, TableSnapshotProgress progress, SnapshotChunk rows) {
+        scan.readByKey(keys.stream().map(RowKey::row).toList(), rows.clear(2 * SnapshotMemory.chunkBytes()));
+        return new Chunk(0, rows.count(), rows.isFull() ? rows.keys(scan.definition()) : keys, progress);
+    }
+
+    private List<Chunk> readAfter(TableSnapshotProgress from, SnapshotChunk rows) {
+        int limit = throttle.limit();
+        ChunkSplitter splitter = throttle.splitterInto(rows);
+        long startNanos = System.nanoTime();
+        byte[] position = scan.readAfter(from.positionBytes(), limit, splitter);
+        splitter.firstRowNanos().ifPresent(nanos -> throttle.measureLatency(nanos - startNanos));
+        throttle.measure(rows, System.nanoTime() - startNanos);
+        boolean scanned = rows.count() < limit && !rows.isFull();
+        return splitter.finish(position).stream()
+                .map(range -> new Chunk(
+                        range.from(),
+                        range.to(),
+                        List.of(),
+                        from.after(range.position(), scanned && range.to() == rows.count(), range.to())))
+                .toList();
+    }
+
+    private void write(SnapshotChunk rows, Chunk chunk, ChunkReconciler reconciler, ChangeSink records) {
+        rows.drainTo(records, log.define(scan.definition()), reconciler, chunk.from, chunk.to);
+        chunk.rereadKeys.stream().filter(key -> !reconciler.needsReread(key)).forEach(plan::keyReread);
+        plan.advance(chunk.progress);
+        if (chunk.progress.scanned() && plan.movedKeys(1).isEmpty()) {
             plan.end(table.id(), Outcome.DONE, "", records);
         }
     }
@@ -110,7 +120,11 @@ record TableSnapshot(
                         plan.begin(table, scan, records);
                         TableSnapshotProgress end =
                                 plan.progress().orElseThrow().after(position, true, chunk.count());
-                        writeChunk(chunk, new ChunkReconciler(scan.definition()), List.of(), end, records);
+                        write(
+                                chunk,
+                                new Chunk(0, chunk.count(), List.of(), end),
+                                new ChunkReconciler(scan.definition()),
+                                records);
                     });
         });
         if (!appended) {

@@ -19,6 +19,19 @@ class ChunkThrottleTest {
     }
 
     @Test
+    void theShortestWaitForAFirstRowSetsTheChunksPerRead() {
+        long chunk = SnapshotMemory.chunkBytes();
+        assertThat(throttle.readBytes()).isEqualTo(chunk);
+        throttle.measureLatency(5_000_000_000L);
+        assertThat(throttle.readBytes()).isEqualTo(SnapshotMemory.maxChunksPerRead() * chunk);
+        throttle.measureLatency(5_000_000);
+        assertThat(throttle.readBytes()).isEqualTo(2 * chunk);
+        throttle.measureLatency(300_000);
+        throttle.measureLatency(90_000_000);
+        assertThat(throttle.readBytes()).isEqualTo(chunk);
+    }
+
+    @Test
     void aSlowReadNeedsNoPauseAndEarnsNoBurst() {
         nanos += 2_000_000_000;
         assertThat(throttle.pauseNanosAfter(200)).isZero();

@@ -47,7 +47,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #abort}.
  */
 final class JdbcWriter implements SinkWriter {
-    private static final long MAX_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** Under a backlog, a batch ends with the first whole part after this time, or else after twice this time. */
+    private static final long BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /**
      * The bindings of one source schema.
@@ -170,7 +171,7 @@ final class JdbcWriter implements SinkWriter {
 
     @Override
     public boolean isFull() {
-        return !empty && System.nanoTime() - startedAtNanos > MAX_BATCH_NANOS;
+        return !empty && System.nanoTime() - startedAtNanos > (batch.hasWholePart() ? 1 : 2) * BATCH_NANOS;
     }
 
     @Override

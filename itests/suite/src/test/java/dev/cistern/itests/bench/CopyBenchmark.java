@@ -3,6 +3,7 @@ package dev.cistern.itests.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Await;
 import dev.cistern.itests.harness.CopyTarget;
+import dev.cistern.itests.harness.DelayingProxy;
 import dev.cistern.itests.harness.SinkClient;
 import java.time.Duration;
 import java.util.List;

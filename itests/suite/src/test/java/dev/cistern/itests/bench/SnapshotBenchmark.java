@@ -2,6 +2,7 @@ package dev.cistern.itests.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Await;
+import dev.cistern.itests.harness.DelayingProxy;
 import dev.cistern.itests.harness.StoreClient;
 import java.time.Duration;
 import java.util.Collections;

@@ -97,6 +97,7 @@ class CompareIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES", "POSTGRES, MYSQL"})
+    @Tag("slow")
     void aMissingRowIsFoundHoweverTheTargetOrdersTheKeys(TestServer from, TestServer to) {
         try (CopyPipeline pipeline = withTables(new CopyPipeline(from, to), "snapshot.chunk", "100")) {
             pipeline.inTarget("DELETE FROM named WHERE n = 98");
@@ -185,7 +186,8 @@ class CompareIT {
             Await.until(
                     "the key table to be dropped",
                     () -> POSTGRES.database()
-                            .query("SELECT 1 FROM pg_class WHERE relname LIKE 'cistern_seen%'")
+                            .query("SELECT 1 FROM pg_tables WHERE tablename LIKE 'cistern_seen%' AND schemaname = '"
+                                    + pipeline.copyName + "'")
                             .isEmpty());
         }
     }

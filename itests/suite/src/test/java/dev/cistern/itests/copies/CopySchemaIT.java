@@ -4,6 +4,7 @@ import static dev.cistern.itests.copies.TestServer.MYSQL;
 import static dev.cistern.itests.copies.TestServer.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,6 +50,7 @@ class CopySchemaIT {
     }
 
     @Test
+    @Tag("slow")
     void postgreSqlsDdlIsFollowedWithoutKeptRows() {
         try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL).start()) {
             pipeline.inSource(

@@ -8,6 +8,7 @@ import dev.cistern.itests.harness.Await;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -79,6 +80,7 @@ class CopySnapshotIT {
     }
 
     @Test
+    @Tag("slow")
     void staleRowsAreDeletedFromAnExistingTableWithAnotherCollation() {
         try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL)) {
             pipeline.inTarget(

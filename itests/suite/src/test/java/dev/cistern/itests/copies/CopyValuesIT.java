@@ -106,8 +106,6 @@ class CopyValuesIT {
 
     @Test
     void postgreSqlsCommonTypesFitMySqlAndOtherValuesFitATextColumn() {
-        // DebeziumEqualityIT runs the same script on this server, and the script creates the extension.
-        POSTGRES.database().execute("DROP EXTENSION IF EXISTS hstore CASCADE");
         try (CopyPipeline pipeline = new CopyPipeline(POSTGRES, MYSQL).start()) {
             POSTGRES.run(pipeline.name, "formats/postgres-tables.sql");
             POSTGRES.run(pipeline.name, "formats/postgres-changes.sql");

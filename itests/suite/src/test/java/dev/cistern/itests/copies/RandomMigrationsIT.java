@@ -24,6 +24,7 @@ class RandomMigrationsIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL, POSTGRES, all", "POSTGRES, MYSQL, none"})
+    @Tag("slow")
     void aCopyFollowsAFewMigrations(TestServer from, TestServer to, String keep) {
         run(Installation.shared().withSink("jdbc"), from, to, keep, 1, 2 * MIGRATIONS_PER_CHECK, false);
     }

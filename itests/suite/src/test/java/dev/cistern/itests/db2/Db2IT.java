@@ -94,6 +94,7 @@ class Db2IT {
     }
 
     @Test
+    @Tag("slow")
     void aChildWhoseCallHangsEndsWithItsParentAndLeavesNoFolder() {
         try (Installation killed =
                 new Installation("cistern-db2", Map.of()).start().withReader("db2")) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -279,6 +280,7 @@ class ConsoleIT extends ConsoleFixture {
     }
 
     @Test
+    @Tag("slow")
     void theConsoleIsUnavailableWhileItsLoginComponentIsDisabled() {
         browser.open("about:blank");
         String guard = "dev.cistern.webconsole.SameSiteLogin";

@@ -34,6 +34,7 @@ class InspectorIT {
     }
 
     @Test
+    @Tag("slow")
     void exitCodesDistinguishAUsageErrorFromAFailure() {
         assertThat(script("\"$0\" summary \"$1\" > /dev/null").exitCode()).isZero();
         assertThat(script("\"$0\" summary --start-position=x \"$1\"").exitCode())

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Tests the shell commands through {@code bin/client}, as a script would run them. */
@@ -96,6 +97,7 @@ class ShellIT {
     }
 
     @Test
+    @Tag("slow")
     void aTailWhoseClientIsKilledHarmsNothing() throws IOException {
         store.create(MYSQL.storeSettings("typed"));
         Path printed = Workspace.scratch("tail").resolve("printed");

@@ -107,6 +107,7 @@ class PositionsIT extends MySqlFixture {
     }
 
     @Test
+    @Tag("slow")
     void anIdleStoresPositionKeepsUpWithTheLog() {
         store.create(settings);
         mysql.recreate("elsewhere");

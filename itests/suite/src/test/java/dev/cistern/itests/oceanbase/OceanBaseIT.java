@@ -41,6 +41,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -170,6 +171,7 @@ class OceanBaseIT {
     }
 
     @Test
+    @Tag("slow")
     void anIdleStoresCheckpointMovesAndALostLogStopsIt() {
         String first = store.create(settings).status().get("position").asText();
 

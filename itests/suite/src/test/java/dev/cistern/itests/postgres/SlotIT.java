@@ -76,6 +76,7 @@ class SlotIT extends PostgresFixture {
     }
 
     @Test
+    @Tag("slow")
     void aServerThatCrashesIsFollowedUntilItsSlotIsLostOrItIsReplaced() {
         try (PostgresServer own = new PostgresServer(
                 "postgres-crashed", version(), List.of("--fsync=off", "--logical_decoding_work_mem=64kB"))) {

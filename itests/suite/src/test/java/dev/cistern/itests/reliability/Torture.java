@@ -30,7 +30,26 @@ public final class Torture {
             Map.entry(Fault.SNAPSHOT, 8),
             Map.entry(Fault.SINK_CUT, 6),
             Map.entry(Fault.ADMINISTRATION, 6));
-    private static final String USAGE = "Usage: ./run torture [faults | cluster | soak | sabotage] [SEED]";
+    /** A thousand faults. Those that restart no JVM take a third of the time, so there are more of them. */
+    private static final Map<Fault, Integer> RELEASE_RUN = Map.ofEntries(
+            Map.entry(Fault.KILL, 60),
+            Map.entry(Fault.KILL_WHILE_STARTING, 10),
+            Map.entry(Fault.RESTART, 5),
+            Map.entry(Fault.POWER_CUT, 40),
+            Map.entry(Fault.FULL_DISK, 4),
+            Map.entry(Fault.FULL_DISK_IN_SNAPSHOT, 4),
+            Map.entry(Fault.MYSQL_RESTART, 3),
+            Map.entry(Fault.MYSQL_CRASH, 5),
+            Map.entry(Fault.POSTGRES_RESTART, 3),
+            Map.entry(Fault.POSTGRES_CRASH, 5),
+            Map.entry(Fault.CUT, 200),
+            Map.entry(Fault.STALL, 1),
+            Map.entry(Fault.BUNDLE, 200),
+            Map.entry(Fault.SNAPSHOT, 100),
+            Map.entry(Fault.SINK_CUT, 350),
+            Map.entry(Fault.ADMINISTRATION, 10));
+
+    private static final String USAGE = "Usage: ./run torture [faults | release | cluster | soak | sabotage] [SEED]";
 
     private Torture() {}
 
@@ -40,7 +59,7 @@ public final class Torture {
         for (String argument : arguments) {
             if (argument.matches("\\d{1,18}")) {
                 seed = Long.parseLong(argument);
-            } else if (argument.matches("faults|cluster|soak|sabotage")) {
+            } else if (argument.matches("faults|release|cluster|soak|sabotage")) {
                 kind = argument;
             } else {
                 System.err.println(USAGE);
@@ -85,6 +104,7 @@ public final class Torture {
         System.out.println("Seed " + seed);
         switch (kind) {
             case "cluster" -> ClusterTorture.run(ClusterTorture.LONG_RUN, seed);
+            case "release" -> run(RELEASE_RUN, seed);
             case "soak" -> Soak.run(Duration.ofMinutes(20));
             case "sabotage" -> {
                 for (Sabotage mistake : Sabotage.values()) {

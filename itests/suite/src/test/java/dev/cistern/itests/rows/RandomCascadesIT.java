@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -25,6 +26,7 @@ class RandomCascadesIT {
 
     @ParameterizedTest
     @MethodSource("versions")
+    @Tag("slow")
     void replayEqualsSelect(String version) throws SQLException {
         MySqlServer server = MySqlServer.plain(version);
         MySql mysql = server.client();

@@ -309,6 +309,7 @@ class ConnectIT {
     }
 
     @Test
+    @Tag("slow")
     void theConnectorFollowsItsOffsetWhenThatIsMovedOrDeleted() {
         createStore(Map.of(), "CREATE TABLE t (id INT PRIMARY KEY)");
         execute("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)");

@@ -98,6 +98,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
     }
 
     @Test
+    @Tag("slow")
     void aSnapshotFollowsARenameAndSurvivesATruncationAndADrop() {
         fill("t", 500);
         fill("u", 500);
@@ -119,6 +120,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
     }
 
     @Test
+    @Tag("slow")
     void aTableWithoutAKeyIsReadInOneTransactionOrRefused() {
         sql(
                 "CREATE TABLE big (note " + longText() + ")",

@@ -3,6 +3,7 @@ package dev.cistern.itests.snapshots;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cistern.itests.harness.DelayingProxy;
 import dev.cistern.itests.harness.Installation;
 import dev.cistern.itests.harness.MySqlServer;
 import dev.cistern.itests.harness.StoreClient;
@@ -58,6 +59,25 @@ class UnderLoadIT extends SnapshotFixture {
                 cistern.start();
             });
         }
+    }
+
+    /** Each read of this table of 45 MB is stored as several chunks, between which capture appends changes. */
+    @Test
+    @Tag("slow")
+    void aSnapshotOfADistantSourceEqualsSelect() {
+        assumeTrue(isDefaultVersion(), "the size of reads does not depend on the server's version");
+        try (DelayingProxy delay = new DelayingProxy(source.port());
+                ConcurrentWriters writers = new ConcurrentWriters(sourceKind, NAMESPACE, 60_000, seeds(1)[0])) {
+            writers.slowDown();
+            store.create(delay.reroute(settings));
+            awaitRows(25_000);
+            store.stop();
+            store.start();
+            store.awaitSnapshot("DONE");
+            store.put(settings);
+        }
+        assertReplayEqualsSelect();
+        assertThat(store.records("snapshot-begin")).hasSize(2);
     }
 
     private boolean isDefaultVersion() {

@@ -116,6 +116,7 @@ final class KeyRangeScan implements TableScan {
     private void read(String sql, RowSink rows) {
         tableReader.connection().query(sql, row -> {
             write(row, rows.nextRow());
+            rows.endRow(lastKey::toByteArray);
             return !rows.isFull();
         });
     }

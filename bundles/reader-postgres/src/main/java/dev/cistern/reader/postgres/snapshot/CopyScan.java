@@ -87,7 +87,7 @@ final class CopyScan implements TableScan {
                 }
             }
         });
-        return encodedKey == null ? decoder.resumeKey() : encodedKey.resumeKey();
+        return resumeKey();
     }
 
     @Override
@@ -132,12 +132,17 @@ final class CopyScan implements TableScan {
                 .toList();
     }
 
+    private byte[] resumeKey() {
+        return encodedKey == null ? decoder.resumeKey() : encodedKey.resumeKey();
+    }
+
     private int copy(PostgresSession session, String query, RowSink rows) {
         return session.copy(query, line -> {
             if (encodedKey != null) {
                 encodedKey.read(line);
             }
             decoder.write(line, rows.nextRow());
+            rows.endRow(this::resumeKey);
             return !rows.isFull();
         });
     }

@@ -3,13 +3,16 @@ package dev.cistern.reader.postgres.snapshot;
 import static dev.cistern.support.sql.SqlTokens.quote;
 
 import dev.cistern.api.model.TableId;
-import dev.cistern.common.jdbc.JdbcSession;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.PublishedColumns;
 import dev.cistern.reader.postgres.schema.Relation;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A table as the stream would describe it now, with what a query needs to return the same rows and columns as the
@@ -32,45 +35,33 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
         }
     }
 
-    private static final String TABLE = """
-            SELECT c.oid, c.relkind = 'p', c.relreplident = 'f' FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    /** Each read of a snapshot repeats this, so it is one query and one round trip. */
+    private static final String DESCRIPTION = """
+            SELECT c.oid, c.relkind = 'p', c.relreplident = 'f',
+              ARRAY(SELECT ARRAY[a.attname::text, a.atttypid::text, a.atttypmod::text] FROM pg_attribute a
+                    WHERE a.attrelid = c.oid AND %s ORDER BY a.attnum),
+              ARRAY(SELECT ARRAY[a.attname::text, format_type(a.atttypid, a.atttypmod), a.attcollation::text,
+                                 o.opcnamespace::regnamespace::text]
+                    FROM (SELECT * FROM pg_index WHERE indrelid = c.oid AND (indisprimary OR indisreplident) AND indimmediate
+                          ORDER BY indisreplident DESC LIMIT 1) x
+                    CROSS JOIN generate_series(0, x.indnkeyatts - 1) place
+                    JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = x.indkey[place]
+                    JOIN pg_opclass o ON o.oid = x.indclass[place] ORDER BY place),
+              ARRAY(%s)
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE n.nspname = ? AND c.relname = ? AND c.relkind IN ('r', 'p') AND NOT c.relispartition""";
 
-    private static final String KEY = """
-            SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attcollation, o.opcnamespace::regnamespace::text
-            FROM (SELECT * FROM pg_index WHERE indrelid = ?::oid AND (indisprimary OR indisreplident) AND indimmediate
-                  ORDER BY indisreplident DESC LIMIT 1) x
-            CROSS JOIN generate_series(0, x.indnkeyatts - 1) place
-            JOIN pg_attribute a ON a.attrelid = x.indrelid AND a.attnum = x.indkey[place]
-            JOIN pg_opclass o ON o.oid = x.indclass[place] ORDER BY place""";
-
-    private static final String COLUMNS = """
-            SELECT a.attname, a.atttypid, a.atttypmod FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
-            WHERE c.oid = ?::oid AND %s ORDER BY a.attnum""";
-    private static final String FILTERS = """
-            SELECT f.* FROM pg_class c, LATERAL (SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM %s) f
-            WHERE c.oid = ?::oid ORDER BY 1""";
-
     static Optional<PublishedTable> find(PostgresSession session, StreamOptions options, TableId table) {
-        record Found(long oid, boolean partitioned, boolean fullIdentity) {}
-        JdbcSession.RowReader<Found> readTable = row -> new Found(row.getLong(1), row.getBoolean(2), row.getBoolean(3));
-        Found found = session.queryFirst(TABLE, readTable, table.namespace(), table.table())
-                .orElse(null);
-        if (found == null) {
-            return Optional.empty();
-        }
-        List<Relation.Attribute> columns = session.queryRows(
-                COLUMNS.formatted(options.published().isSent()),
-                row -> new Relation.Attribute(row.getString(1), row.getLong(2), row.getInt(3)),
-                found.oid);
-        String filter = rowFilter(session, options.published(), found.oid);
-        List<KeyPart> key = session.queryRows(
-                KEY,
-                row -> new KeyPart(row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
-                found.oid);
-        Relation relation =
-                new Relation((int) found.oid, table.namespace(), table.table(), found.fullIdentity, columns, Set.of());
-        return Optional.of(new PublishedTable(relation, found.partitioned, filter, key));
+        PublishedColumns published = options.published();
+        String filters = published.version() < PublishedColumns.FILTERS_SINCE
+                ? "SELECT ''::text WHERE false"
+                : "SELECT coalesce(pg_get_expr(r.prqual, c.oid), 'true') FROM " + published.publicationsOfTable()
+                        + " ORDER BY 1";
+        return session.queryFirst(
+                DESCRIPTION.formatted(published.isSent(), filters),
+                row -> read(table, row),
+                table.namespace(),
+                table.table());
     }
 
     long oid() {
@@ -85,10 +76,25 @@ record PublishedTable(Relation relation, boolean partitioned, String rowFilter, 
         return (partitioned ? "" : "ONLY ") + quote(relation.schema()) + "." + quote(relation.name());
     }
 
-    private static String rowFilter(PostgresSession session, PublishedColumns published, long oid) {
-        List<String> filters = published.version() < PublishedColumns.FILTERS_SINCE
-                ? List.of()
-                : session.queryRows(FILTERS.formatted(published.publicationsOfTable()), row -> row.getString(1), oid);
-        return filters.isEmpty() ? "true" : "(" + String.join(" OR ", filters) + ")";
+    private static PublishedTable read(TableId table, ResultSet row) throws SQLException {
+        List<Relation.Attribute> columns = tuplesOf(row.getArray(4))
+                .map(column ->
+                        new Relation.Attribute(column[0], Long.parseLong(column[1]), Integer.parseInt(column[2])))
+                .toList();
+        List<KeyPart> key = tuplesOf(row.getArray(5))
+                .map(part -> new KeyPart(part[0], part[1], Long.parseLong(part[2]), part[3]))
+                .toList();
+        String[] filters = (String[]) row.getArray(6).getArray();
+        return new PublishedTable(
+                new Relation(
+                        (int) row.getLong(1), table.namespace(), table.table(), row.getBoolean(3), columns, Set.of()),
+                row.getBoolean(2),
+                filters.length == 0 ? "true" : "(" + String.join(" OR ", filters) + ")",
+                key);
+    }
+
+    /** An empty array has no second dimension, so it cannot be cast as a whole. */
+    private static Stream<String[]> tuplesOf(Array array) throws SQLException {
+        return Stream.of((Object[]) array.getArray()).map(String[].class::cast);
     }
 }

@@ -36,6 +36,7 @@ public final class TargetConnection implements AutoCloseable {
     private String prologue = "";
     private boolean prologueSent;
     private boolean pooled;
+    private boolean hasSavepoint;
     private @Nullable BackgroundWrite background;
 
     public TargetConnection(TargetDriver driver) {
@@ -164,6 +165,17 @@ public final class TargetConnection implements AutoCloseable {
         }
     }
 
+    /** Sets the savepoint. The previous one is released only now, which saves a round trip. */
+    public void setSavepoint() throws SQLException {
+        execute((hasSavepoint && driver.product().nestsSavepoints() ? "RELEASE SAVEPOINT batch;" : "")
+                + "SAVEPOINT batch");
+        hasSavepoint = true;
+    }
+
+    public void rollBackToSavepoint() throws SQLException {
+        execute("ROLLBACK TO SAVEPOINT batch");
+    }
+
     /** Runs DDL or another statement on a whole table, which may take hours. */
     public void executeWithoutTimeout(String sql) throws SQLException {
         jdbc().setNetworkTimeout(Runnable::run, 0);
@@ -184,6 +196,7 @@ public final class TargetConnection implements AutoCloseable {
         awaitBackground();
         requireNonNull(jdbc).commit();
         holdsTableLocks = false;
+        hasSavepoint = false;
         prologueSent = false;
     }
 

@@ -16,12 +16,12 @@ import java.util.function.IntFunction;
 /** Merges changes table by table, and writes their net effect with statements of many rows. */
 record BulkWriter(TargetConnection connection, Dialect dialect, SingleRowWriter singleRows) {
     /** The sizes of pipelined statements. With so few, the target caches few plans, and each size takes one round trip. */
-    private static final List<Integer> PIPELINED_ROWS = List.of(256, 16, 1);
+    private static final List<Integer> PIPELINED_ROWS = List.of(64, 1);
 
     /** With more keys, MySQL's optimizer can run out of memory for ranges, and scan the table. */
     private static final int MAX_DELETED_KEYS = 1024;
 
-    private static final int MAX_STATEMENT_PARAMETERS = 30_000;
+    private static final int MAX_STATEMENT_PARAMETERS = 65_000;
     private static final int MAX_ROUND_TRIP_BYTES = 4 << 20;
 
     void write(List<RowChange> changes, NetChanges.InsertMode insertMode) throws SQLException {

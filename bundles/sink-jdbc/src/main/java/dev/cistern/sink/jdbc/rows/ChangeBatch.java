@@ -50,8 +50,13 @@ public final class ChangeBatch {
         bulk = new BulkWriter(connection, dialect, singleRows);
     }
 
+    /** Whether enough changes are buffered to be worth the round trips of one write. */
+    public boolean hasWholePart() {
+        return sizeBytes >= PART_BYTES;
+    }
+
     public void beginTransaction() throws SQLException {
-        if (sizeBytes >= PART_BYTES) {
+        if (hasWholePart()) {
             writeInBackground();
         }
         transactionStartIndex = changes.size();
@@ -126,13 +131,13 @@ public final class ChangeBatch {
     }
 
     private boolean writeInBulk(List<RowChange> part) throws SQLException {
-        connection.execute("SAVEPOINT batch");
+        connection.setSavepoint();
         boolean written = tryInBulk(part);
         if (!written && insertMode == InsertMode.INSERT) {
             insertMode = InsertMode.UPSERT;
             written = tryInBulk(part);
         }
-        connection.execute("RELEASE SAVEPOINT batch");
+
         return written;
     }
 
@@ -147,7 +152,7 @@ public final class ChangeBatch {
                 throw e;
             }
         }
-        connection.execute("ROLLBACK TO SAVEPOINT batch");
+        connection.rollBackToSavepoint();
         return false;
     }
 

@@ -50,6 +50,7 @@ public final class MySqlDialect implements Dialect {
             /* commitsAtDdl= */ true,
             /* supportsZeroDates= */ true,
             /* indexesRowComparisons= */ false,
+            /* nestsSavepoints= */ false,
             /* pipelinesStatements= */ false);
     private static final int PRIVILEGE_MISSING = 1227;
     private static final int SQL_TEXT_BYTES = 64 << 10;

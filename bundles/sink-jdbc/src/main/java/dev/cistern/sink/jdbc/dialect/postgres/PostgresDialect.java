@@ -49,6 +49,7 @@ public final class PostgresDialect implements Dialect {
             /* commitsAtDdl= */ false,
             /* supportsZeroDates= */ false,
             /* indexesRowComparisons= */ true,
+            /* nestsSavepoints= */ true,
             /* pipelinesStatements= */ true);
     private static final int MAX_NAME_BYTES = 63;
 

@@ -1,6 +1,5 @@
-package dev.cistern.itests.bench;
+package dev.cistern.itests.harness;
 
-import dev.cistern.itests.harness.Await;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -16,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** A TCP proxy on loopback that adds a round trip of 20 ms, as between regions. Up to 8 MB can be on their way in each direction. */
-final class DelayingProxy implements AutoCloseable {
+public final class DelayingProxy implements AutoCloseable {
     private static final long ONE_WAY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final int PACKET_BYTES = 64 << 10;
     private static final int MAX_PACKETS = 128;
@@ -29,7 +28,7 @@ final class DelayingProxy implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final int serverPort;
 
-    DelayingProxy(int serverPort) {
+    public DelayingProxy(int serverPort) {
         this.serverPort = serverPort;
         threads.submit(() -> {
             while (true) {
@@ -42,7 +41,7 @@ final class DelayingProxy implements AutoCloseable {
     }
 
     /** Returns settings in which this proxy's port replaces the server's. */
-    Map<String, String> reroute(Map<String, String> settings) {
+    public Map<String, String> reroute(Map<String, String> settings) {
         Map<String, String> rerouted = new HashMap<>(settings);
         rerouted.replaceAll(
                 (key, value) -> value.replace(String.valueOf(serverPort), String.valueOf(listener.getLocalPort())));
