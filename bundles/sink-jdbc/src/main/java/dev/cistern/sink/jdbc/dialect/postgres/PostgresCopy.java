@@ -1,5 +1,7 @@
 package dev.cistern.sink.jdbc.dialect.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cistern.api.bytes.ByteWriter;
 import dev.cistern.sink.jdbc.dialect.BinaryValue;
 import dev.cistern.sink.jdbc.dialect.TargetColumn;
@@ -7,7 +9,6 @@ import dev.cistern.sink.jdbc.dialect.TargetValues;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
@@ -19,9 +20,14 @@ final class PostgresCopy {
 
     /** A parameter of bytes is cast to its column's type, whereas COPY would give any type but bytea the hex text. */
     static boolean accepts(List<TargetColumn> columns, List<List<Object>> rows) {
-        return IntStream.range(0, columns.size())
-                .filter(index -> !columns.get(index).type().equals("bytea"))
-                .noneMatch(index -> rows.stream().anyMatch(row -> row.get(index) instanceof BinaryValue));
+        for (List<Object> row : rows) {
+            for (int i = 0; i < row.size(); i++) {
+                if (row.get(i) instanceof BinaryValue && !columns.get(i).type().equals("bytea")) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     static void run(Connection connection, String target, List<List<Object>> rows) throws SQLException {
@@ -44,13 +50,26 @@ final class PostgresCopy {
         if (value instanceof Long number) {
             return out.putDecimal(number);
         }
-        return out.putUtf8(
-                value == TargetValues.NULL
-                        ? "\\N"
-                        : TargetValues.textOf(value)
-                                .replace("\\", "\\\\")
-                                .replace("\t", "\\t")
-                                .replace("\n", "\\n")
-                                .replace("\r", "\\r"));
+        if (value == TargetValues.NULL) {
+            return out.put('\\').put('N');
+        }
+        byte[] text = TargetValues.textOf(value).getBytes(UTF_8);
+        int from = 0;
+        for (int i = 0; i < text.length; i++) {
+            if (text[i] == '\\' || text[i] == '\t' || text[i] == '\n' || text[i] == '\r') {
+                out.put(text, from, i - from).put('\\').put(escapeOf(text[i]));
+                from = i + 1;
+            }
+        }
+        return out.put(text, from, text.length - from);
+    }
+
+    private static int escapeOf(byte special) {
+        return switch (special) {
+            case '\t' -> 't';
+            case '\n' -> 'n';
+            case '\r' -> 'r';
+            default -> special;
+        };
     }
 }
