@@ -61,14 +61,13 @@ public record StoreClient(Api api, String path) implements AutoCloseable {
 
     /** Waits for a status that satisfies the predicate. Fails at once if the store reaches FAILED instead. */
     public JsonNode awaitStatus(String what, Predicate<JsonNode> wanted) {
-        JsonNode status = Await.value(
-                what,
-                this::status,
-                seen -> wanted.test(seen) || seen.path("state").asText().equals("FAILED"));
-        if (!wanted.test(status)) {
-            throw new AssertionError("Waited for " + what + ", but the store failed: " + status);
-        }
-        return status;
+        return Await.value(what, this::status, status -> {
+            boolean reached = wanted.test(status);
+            if (!reached && status.path("state").asText().equals("FAILED")) {
+                throw new AssertionError("Waited for " + what + ", but the store failed: " + status);
+            }
+            return reached;
+        });
     }
 
     /** Returns the stored records that have one of the given ops, or all records if no op is given. */
