@@ -2,6 +2,7 @@ package dev.cistern.reader.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cistern.api.CisternException;
 import dev.cistern.api.model.Position;
 import dev.cistern.api.reader.Capture;
 import dev.cistern.api.reader.Source;
@@ -100,6 +101,12 @@ final class PostgresReader implements SourceReader {
                     reconciler::rowsSkipped);
             PostgresPosition from = resumed.orElseGet(
                     () -> new PostgresPosition(identity.cluster, source.path(), createSlot(slot, reconciler, ddl)));
+            // Failing at once would leave the wait to the backoff between attempts, which can double it.
+            if (!slot.awaitRelease()) {
+                throw CisternException.retry(
+                        "The slot " + slot.name() + " is being read by another connection",
+                        "Stop the other reader, which may be a copy of this store");
+            }
             if (version >= ReplicationSlot.FAILOVER_SINCE) {
                 slot.enableFailover(replication);
             }

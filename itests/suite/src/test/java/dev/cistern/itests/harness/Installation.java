@@ -216,8 +216,15 @@ public final class Installation implements AutoCloseable {
         Workspace.kill(process);
     }
 
+    /** Stops the process in good order. If it does not end, the failure has its threads. */
     public void stop() {
-        Workspace.terminate(process);
+        try {
+            Workspace.terminate(process);
+        } catch (Await.TimeoutError e) {
+            String jstack =
+                    Path.of(System.getProperty("java.home"), "bin", "jstack").toString();
+            throw new AssertionError(Workspace.run(new ProcessBuilder(jstack, "" + process.pid()), ""), e);
+        }
     }
 
     @Override

@@ -143,26 +143,51 @@ class SlotIT extends PostgresFixture {
         }
     }
 
-    /**
-     * A test cannot slow the disk down. Instead, it opens the reader's replication stream directly, and leaves it
-     * unread for longer than the server's timeout.
-     */
+    /** A test cannot slow the disk down, so it leaves the stream unread for longer than the server's timeout. */
     @Test
     @Tag("slow")
     void theConnectionStaysOpenWhileTheReaderWaitsForTheDisk() {
         store.create(settings).stop();
+        whileTheSlotIsHeld(() -> {
+            String sender = slotHolder();
+            Await.pause(Duration.ofSeconds(13));
+            assertThat(slotHolder()).isNotNull().isEqualTo(sender);
+        });
+    }
+
+    /** A member that takes over finds the slot held for the lost leader, and a backoff would make it start late. */
+    @Test
+    @Tag("slow")
+    void aStoreWaitsForAHeldSlotBeforeItReportsTheOtherReader() {
+        store.create(settings).stop();
+        whileTheSlotIsHeld(() -> {
+            store.send("POST", "/start", null).ok();
+            Await.until(
+                    "the store to poll the slot",
+                    () -> !superuser
+                            .query("SELECT pid FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(0.1)'")
+                            .isEmpty());
+            assertThat(store.status().get("state").asText()).isEqualTo("STARTING");
+            assertThat(store.awaitState("RETRYING")).contains(slot(), "is being read by another connection");
+        });
+        store.awaitRunning();
+    }
+
+    /** Opens the reader's replication stream directly, and leaves it unread. */
+    private void whileTheSlotIsHeld(Runnable work) {
         PostgresConnections direct = new PostgresConnections(new PostgresEndpoint(
                 "127.0.0.1:" + postgres.port(), "app", Postgres.USER, Postgres.PASSWORD, Map.of()));
-        String holder = "SELECT active_pid FROM pg_replication_slots WHERE slot_name = '" + slot() + "'";
-        Await.until("the slot to be free", () -> postgres.value(holder) == null);
+        Await.until("the slot to be free", () -> slotHolder() == null);
         try (ReplicationStream stream = new ReplicationStream(direct.connectForReplication(), new StandbyFeedback())) {
             stream.start(slot(), 0, List.of(slot()), version(), false);
-            String sender = postgres.value(holder);
-            Await.pause(Duration.ofSeconds(13));
-            assertThat(postgres.value(holder)).isNotNull().isEqualTo(sender);
+            work.run();
         } finally {
             direct.close();
         }
+    }
+
+    private String slotHolder() {
+        return postgres.value("SELECT active_pid FROM pg_replication_slots WHERE slot_name = '" + slot() + "'");
     }
 
     private boolean atLeast(String lsn, String other) {

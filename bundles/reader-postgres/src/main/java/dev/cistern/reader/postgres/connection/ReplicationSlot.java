@@ -99,17 +99,27 @@ public record ReplicationSlot(PostgresSession session, String name) {
         return state().map(State::retainedBytes).orElse(0L);
     }
 
-    /** Drops the slot if it exists. Throws if another store is reading it. */
-    public void drop() {
-        // The slot may still be held by this store's closed connection, for up to wal_sender_timeout.
+    /**
+     * Waits until no one reads the slot, and returns false if someone goes on reading it. The server keeps the slot for a
+     * lost connection of this store, or for a lost member of its cluster, for up to {@code wal_sender_timeout}.
+     */
+    public boolean awaitRelease() {
         long deadline = System.nanoTime() + RELEASE_TIMEOUT.toNanos();
         while (state().filter(state -> state.activePid != 0).isPresent()) {
             if (System.nanoTime() - deadline > 0) {
-                throw CisternException.conflict(
-                        "The slot " + name + " is being read by another store, so it was not dropped",
-                        "If this store is a copy of that one, purge it and create a new store");
+                return false;
             }
             session.executeText("SELECT pg_sleep(0.1)");
+        }
+        return true;
+    }
+
+    /** Drops the slot if it exists. Throws if another store is reading it. */
+    public void drop() {
+        if (!awaitRelease()) {
+            throw CisternException.conflict(
+                    "The slot " + name + " is being read by another store, so it was not dropped",
+                    "If this store is a copy of that one, purge it and create a new store");
         }
         String drop = "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?";
         session.queryRows(drop, row -> true, name);
