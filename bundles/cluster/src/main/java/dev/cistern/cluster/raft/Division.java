@@ -7,6 +7,7 @@ import dev.cistern.api.cluster.NoLeaderException;
 import dev.cistern.cluster.members.Deadline;
 import dev.cistern.cluster.members.MemberService;
 import dev.cistern.cluster.transport.Member;
+import dev.cistern.common.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -182,11 +183,25 @@ final class Division {
 
     void stop() {
         machine.cancelDownload();
+        endCacheEviction();
         node.stop(group);
     }
 
     static NoLeaderException notLeading() {
         return new NoLeaderException("The member that was asked no longer leads", "Try again");
+    }
+
+    /**
+     * Ratis closes a log under its write lock, and there waits for the thread that evicts cached segments. That is a deadlock if the
+     * thread is waiting for the lock, as it may be after a handover. Ratis has no call that ends the thread, so it is found by its name.
+     */
+    private void endCacheEviction() {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (thread.getName().startsWith(division.getMemberId() + "-cacheEviction")) {
+                thread.interrupt();
+                Threads.joinUninterruptibly(thread);
+            }
+        }
     }
 
     private List<Follower> followers() {

@@ -14,28 +14,12 @@ class GroupStateMachineTest {
     @Test
     void aFailureIsKeptFromRatisAndNothingIsAppliedAfterIt(@TempDir Path folder) {
         AtomicInteger attempts = new AtomicInteger();
-        ReplicatedState fullDisk = new ReplicatedState() {
-            @Override
-            public long appliedIndex() {
-                return 0;
-            }
-
-            @Override
-            public String apply(long index, byte[] change) {
-                return "";
-            }
-
+        ReplicatedState fullDisk = new EmptyState() {
             @Override
             public void changeLeader() {
                 attempts.incrementAndGet();
                 throw CisternException.retry("The disk is full", "Make room");
             }
-
-            @Override
-            public void export(long from, Path target) {}
-
-            @Override
-            public void install(Path exported) {}
         };
         GroupStateMachine machine = new GroupStateMachine(
                 new UUID(1, 1),
