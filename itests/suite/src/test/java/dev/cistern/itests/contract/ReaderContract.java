@@ -40,6 +40,11 @@ public abstract class ReaderContract {
     /** Override this to install a reader that the archive does not start by default. */
     protected void prepare(Installation cistern) {}
 
+    /** The fields of a commit record that no two transactions share. */
+    protected List<String> uniqueCommitFields() {
+        return List.of("tx", "position");
+    }
+
     @BeforeEach
     void emptyTables() {
         source = source();
@@ -76,9 +81,11 @@ public abstract class ReaderContract {
         assertThat(store.records())
                 .allSatisfy(record ->
                         assertThat(Instant.parse(record.get("time").asText())).isBetween(before, Instant.now()));
-        assertThat(store.records("commit"))
-                .extracting(record -> record.get("position").asText())
-                .doesNotHaveDuplicates();
+        for (String field : uniqueCommitFields()) {
+            assertThat(store.records("commit"))
+                    .extracting(record -> record.get(field).asText())
+                    .doesNotHaveDuplicates();
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.cistern.itests.oceanbase;
 
 import dev.cistern.itests.history.StandIn;
 import dev.cistern.itests.history.StandInContract;
+import java.util.List;
 
 class OceanBaseContractIT extends StandInContract {
     @Override
@@ -12,5 +13,11 @@ class OceanBaseContractIT extends StandInContract {
     @Override
     protected String reader() {
         return "oceanbase";
+    }
+
+    /** A commit's position is its time, which two transactions can share. */
+    @Override
+    protected List<String> uniqueCommitFields() {
+        return List.of("tx");
     }
 }
