@@ -22,7 +22,10 @@ import org.slf4j.LoggerFactory;
 /** The group of the settings on this member. Its id is the cluster's. Thread-safe, except that one thread at a time may call {@link #maintain}. */
 public final class SharedSettings implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SharedSettings.class);
-    private static final Duration SHORT_WAIT = Duration.ofSeconds(1);
+
+    /** Longer than the reload of a purged store takes, for which Ratis needs a second to close the group. */
+    private static final Duration SHORT_WAIT = Duration.ofSeconds(3);
+
     private static final Duration LONG_WAIT = Duration.ofSeconds(5);
 
     private final ClusterConfig config;

@@ -177,10 +177,12 @@ public abstract class Reconciler<T extends ManagedInstance> implements AutoClose
 
     /** Reloads an instance, or unloads it if nothing of it is left on disk. The caller must hold the lock. */
     protected final void reloadOrUnload(String name) {
+        if (!closed && namesOnDisk().contains(name)) {
+            reload(name);
+        }
+        // On a member of a cluster, the reload of a purged store deletes the last of its files.
         if (closed || !namesOnDisk().contains(name)) {
             unload(name);
-        } else {
-            reload(name);
         }
     }
 
