@@ -113,15 +113,13 @@ class OperationsIT {
                 assertThat(here.send("GET", "/api/v1/sinks", null).json()).isEmpty();
             }
         }
-        assertThat(cluster.members().parallelStream()
-                        .map(node -> node.api().store("anywhere").get("").status()))
-                .containsExactly(404, 404, 404);
-        for (Node node : cluster.members()) {
+        cluster.members().parallelStream().forEach(node -> {
+            assertThat(node.api().store("anywhere").get("").status()).isEqualTo(404);
             Await.until(
                     "the purge on " + node,
                     () -> !Files.exists(node.data().resolve("anywhere"))
                             && node.data().resolve(".cluster/raft").toFile().list().length == 1);
-        }
+        });
     }
 
     @Test
