@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class SharedSettings implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SharedSettings.class);
 
-    /** Longer than the reload of a purged store takes, for which Ratis needs a second to close the group. */
+    /** How long a request waits for reloads. Ratis alone needs a second to close a purged store's group. */
     private static final Duration SHORT_WAIT = Duration.ofSeconds(3);
 
     private static final Duration LONG_WAIT = Duration.ofSeconds(5);

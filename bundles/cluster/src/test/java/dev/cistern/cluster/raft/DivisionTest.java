@@ -25,7 +25,7 @@ class DivisionTest {
     private static final String SECRET = "the cluster's own secret";
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
-    /** Ratis would wait for the thread while it holds the lock that the thread needs. */
+    /** Ratis joins its eviction thread while holding the log's write lock, which that thread may be waiting for. */
     @Test
     void aStopEndsTheCacheEvictionBeforeItTakesTheLockOfTheLog(@TempDir Path folder)
             throws IOException, InterruptedException {

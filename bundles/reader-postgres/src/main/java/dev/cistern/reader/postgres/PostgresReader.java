@@ -101,7 +101,7 @@ final class PostgresReader implements SourceReader {
                     reconciler::rowsSkipped);
             PostgresPosition from = resumed.orElseGet(
                     () -> new PostgresPosition(identity.cluster, source.path(), createSlot(slot, reconciler, ddl)));
-            // Failing at once would leave the wait to the backoff between attempts, which can double it.
+            // The reader polls a held slot, because retries with backoff could take twice as long to find it free.
             if (!slot.awaitRelease()) {
                 throw CisternException.retry(
                         "The slot " + slot.name() + " is being read by another connection",

@@ -216,14 +216,12 @@ public final class Installation implements AutoCloseable {
         Workspace.kill(process);
     }
 
-    /** Stops the process in good order. If it does not end, the failure has its threads. */
+    /** Stops the process in good order. If the process does not end, the failure contains a thread dump. */
     public void stop() {
         try {
             Workspace.terminate(process);
         } catch (Await.TimeoutError e) {
-            String jstack =
-                    Path.of(System.getProperty("java.home"), "bin", "jstack").toString();
-            throw new AssertionError(Workspace.run(new ProcessBuilder(jstack, "" + process.pid()), ""), e);
+            throw new AssertionError(Workspace.jcmd(process.toHandle(), "Thread.print"), e);
         }
     }
 

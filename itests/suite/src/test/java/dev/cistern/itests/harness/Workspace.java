@@ -137,6 +137,12 @@ public final class Workspace {
         });
     }
 
+    /** Runs a diagnostic command in another JVM, and returns its output. */
+    public static String jcmd(ProcessHandle jvm, String command) {
+        String program = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        return run(new ProcessBuilder(program, String.valueOf(jvm.pid()), command), "");
+    }
+
     /** Sends SIGKILL to the process and its descendants, and waits for the process to exit. */
     public static void kill(Process process) {
         process.descendants().forEach(ProcessHandle::destroyForcibly);

@@ -61,9 +61,7 @@ record ProcessStats(Installation cistern) {
     }
 
     private String jcmd(String command) {
-        String program = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        return Workspace.run(
-                new ProcessBuilder(program, String.valueOf(cistern.process().pid()), command), "");
+        return Workspace.jcmd(cistern.process(), command);
     }
 
     private static long number(String pattern, String text) {
