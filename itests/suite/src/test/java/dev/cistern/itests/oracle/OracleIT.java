@@ -87,6 +87,8 @@ class OracleIT {
         target.recreate("of_oracle");
         Map<String, String> copy = CopyTarget.settings(target, "of_oracle", target.port());
         copy.put("store", "ora");
+        // Without an offset, the sink requests a snapshot, which would race with the changes and could hide a lost one.
+        copy.put("from", "0");
         store.create(settings);
         try (SinkClient sink = cistern.withSink("jdbc").api().sink("ora")) {
             sink.send("PUT", "", copy).ok();
