@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.common.memory.LargeRowLimiter;
 import dev.cistern.common.memory.MemoryBudget;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.LinkedHashSet;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
 
 /**
  * Keeps one manager's chunks within the memory budget, by spilling the chunks that have been in memory longest. Only
@@ -15,14 +15,15 @@ import java.util.Set;
  */
 final class ChunkPool implements AutoCloseable {
     private static final int FIRST_CAPACITY = 1024;
-    private static final int MAX_SPARE_ARRAYS = 2;
     private static final int MAX_CHUNK_BYTES = 64 << 10;
+
+    /** The arrays of full-size chunks that were released. All stores share them, so that an idle store holds none. */
+    private static final Queue<byte[]> SPARE_ARRAYS = new ArrayBlockingQueue<>(32);
 
     private final MemoryBudget.Account memory;
     private final int chunkBytes;
     private final SpillFile file;
     private final Set<BufferChunk> resident = new LinkedHashSet<>();
-    private final Deque<byte[]> spareArrays = new ArrayDeque<>();
 
     ChunkPool(MemoryBudget budget, SpillFile file) {
         memory = budget.openSpillableAccount();
@@ -57,9 +58,9 @@ final class ChunkPool implements AutoCloseable {
             return data;
         }
         int preferredCapacity = Math.min(chunkBytes(), Math.max(FIRST_CAPACITY, chunk.size * 4));
-        byte[] grown = needed <= chunkBytes() && !spareArrays.isEmpty()
-                ? spareArrays.pop()
-                : new byte[Math.max(needed, preferredCapacity)];
+        byte[] spare = needed <= chunkBytes() ? SPARE_ARRAYS.poll() : null;
+        byte[] grown =
+                spare != null && spare.length == chunkBytes() ? spare : new byte[Math.max(needed, preferredCapacity)];
         if (chunk.size > 0) {
             System.arraycopy(bytesForReading(chunk), 0, grown, 0, chunk.size);
         }
@@ -96,8 +97,8 @@ final class ChunkPool implements AutoCloseable {
 
     /** Keeps the array of a released chunk for reuse, to avoid garbage. The caller must no longer read the array. */
     void recycle(byte[] data) {
-        if (data.length == chunkBytes() && spareArrays.size() < MAX_SPARE_ARRAYS) {
-            spareArrays.push(data);
+        if (data.length == chunkBytes()) {
+            SPARE_ARRAYS.offer(data);
         }
     }
 

@@ -10,6 +10,9 @@ import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.connection.PostgresSession;
 import dev.cistern.reader.postgres.schema.PostgresCatalogue;
 import dev.cistern.reader.postgres.schema.Relation;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -19,6 +22,9 @@ import java.util.stream.IntStream;
  * Only the snapshot thread uses it.
  */
 public final class CopyRowDecoder {
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
     private static final String ESCAPES = "bfnrtv";
     private static final String ESCAPED = "\b\f\n\r\t\013";
 
@@ -91,10 +97,7 @@ public final class CopyRowDecoder {
 
     /** Unescapes one value in place, and returns the index of the separator that follows it. */
     private int unescape(byte[] data, int start, int column) {
-        int from = start;
-        while (data[from] != '\t' && data[from] != '\n' && data[from] != '\\') {
-            from++;
-        }
+        int from = indexOfSeparatorOrEscape(data, start);
         int to = from;
         for (byte next = data[from]; next != '\t' && next != '\n'; next = data[++from]) {
             if (next == '\\') {
@@ -107,5 +110,27 @@ public final class CopyRowDecoder {
         offsets[column] = start;
         lengths[column] = to - start;
         return from;
+    }
+
+    /** Finds the next tab, line break or backslash. Most values have no escape, so it tests eight bytes at a time. */
+    static int indexOfSeparatorOrEscape(byte[] data, int start) {
+        int at = start;
+        for (; at <= data.length - Long.BYTES; at += Long.BYTES) {
+            long word = (long) LONG.get(data, at);
+            long matches = bytesEqualTo('\t', word) | bytesEqualTo('\n', word) | bytesEqualTo('\\', word);
+            if (matches != 0) {
+                return at + Long.numberOfTrailingZeros(matches) / Byte.SIZE;
+            }
+        }
+        while (data[at] != '\t' && data[at] != '\n' && data[at] != '\\') {
+            at++;
+        }
+        return at;
+    }
+
+    /** Sets the high bit of the word's first byte that equals a character. Later bytes can be set wrongly. */
+    private static long bytesEqualTo(char wanted, long word) {
+        long difference = word ^ ONES * wanted;
+        return (difference - ONES) & ~difference & HIGH_BITS;
     }
 }

@@ -24,11 +24,13 @@ import org.jspecify.annotations.Nullable;
  * or whenever the queue is half full. A position without records is committed at most every ten seconds. Blocks of an
  * unfinished transaction are handed out only when the queue is under pressure, and without a position.
  *
- * <p>The appending thread blocks while the queue is full, which is at 8 MB, or sooner if the shared memory budget is
+ * <p>The appending thread blocks while the queue is full, which is at 6 MB, or sooner if the shared memory budget is
  * used up.
  */
 final class CommitQueue {
-    private static final long MAX_BYTES = 8 << 20;
+    /** The queue and the batch that is being written must fit the heap's survivor space, or they cause full collections. */
+    private static final long MAX_BYTES = 6 << 20;
+
     private static final long POSITION_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** Waits poll at this interval, because other stores release budget without notifying this queue. */
