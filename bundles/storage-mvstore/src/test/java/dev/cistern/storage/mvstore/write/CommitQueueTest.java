@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(30)
 class CommitQueueTest {
     private static final int PART_BYTES = 128 << 10;
-    private static final int PARTS_PER_QUEUE = (8 << 20) / PART_BYTES;
+    private static final int PARTS_PER_QUEUE = (6 << 20) / PART_BYTES;
 
     private final MemoryBudget budget = new MemoryBudget(64 << 20);
     private volatile Duration interval = Duration.ofDays(1);
