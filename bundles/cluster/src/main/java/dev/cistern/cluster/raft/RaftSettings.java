@@ -3,6 +3,7 @@ package dev.cistern.cluster.raft;
 import dev.cistern.cluster.members.ClusterConfig;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys;
@@ -26,6 +27,7 @@ final class RaftSettings {
 
     static RaftProperties of(ClusterConfig config) {
         RaftProperties properties = new RaftProperties();
+        RaftConfigKeys.Rpc.setType(properties, new RetryingTransport());
         GrpcConfigKeys.Server.setPort(properties, config.self().port());
         if (config.isOnLoopback()) {
             GrpcConfigKeys.Server.setHost(properties, config.self().host());
