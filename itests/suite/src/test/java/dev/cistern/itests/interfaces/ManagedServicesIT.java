@@ -102,7 +102,7 @@ class ManagedServicesIT {
     void anEd25519AccountCapturesAndTakesSnapshots() {
         MySql mariadb = MySqlServer.plain("mariadb-10.11").client();
         assumeTrue(
-                !mariadb.query("SHOW PLUGINS SONAME LIKE 'auth_ed25519%'").isEmpty(),
+                Files.exists(Path.of(mariadb.value("SELECT @@plugin_dir"), "auth_ed25519.so")),
                 "needs the plug-in from the package mariadb-server");
         mariadb.recreate(SHOP);
         mariadb.execute(
