@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cistern.api.CisternException;
 import java.net.URLEncoder;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +67,16 @@ public final class PostgresJdbc {
         properties.putAll(Map.of("connectTimeout", "5", "socketTimeout", "5", "tcpKeepAlive", "true"));
         properties.putAll(tls);
         return properties;
+    }
+
+    /**
+     * Whether the connection broke while the server listed its SASL mechanisms. The driver reports that as a rejected login, without
+     * its cause and in the user's language, so only the method that threw tells it apart.
+     */
+    public static boolean isBrokenLogin(SQLException failure) {
+        return Arrays.stream(failure.getStackTrace())
+                .limit(1)
+                .anyMatch(thrower -> thrower.getMethodName().equals("initializeScramClient"));
     }
 
     /**

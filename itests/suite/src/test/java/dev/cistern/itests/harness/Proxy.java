@@ -74,6 +74,12 @@ public final class Proxy implements AutoCloseable {
         awaitLimit(bytes);
     }
 
+    /** Like {@link #cutAfter}, but it returns at once. */
+    public void scheduleCutAfter(long bytes) {
+        stallsAtLimit = false;
+        bytesUntilLimit.set(bytes);
+    }
+
     /** Like {@link #cutAfter}, but the connection goes silent in both directions, and neither end sees it close. */
     public void stallAfter(long bytes) {
         stallsAtLimit = true;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
+import dev.cistern.common.jdbc.PostgresJdbc;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -23,7 +24,8 @@ public final class PostgresErrors {
     }
 
     static CisternException translate(PostgresEndpoint endpoint, SQLException failure) {
-        String state = requireNonNullElse(failure.getSQLState(), "08000");
+        String state =
+                PostgresJdbc.isBrokenLogin(failure) ? "08000" : requireNonNullElse(failure.getSQLState(), "08000");
         String text = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
         String reason = "PostgreSQL at " + endpoint + " says: " + text;
         CisternException translated = switch (state) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cistern.api.CisternException;
 import dev.cistern.api.LoginRefusedException;
+import dev.cistern.common.jdbc.PostgresJdbc;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -92,6 +93,6 @@ public record TargetErrors(TargetDriver driver) {
     }
 
     private static String stateOf(SQLException failure) {
-        return requireNonNullElse(failure.getSQLState(), "08000");
+        return PostgresJdbc.isBrokenLogin(failure) ? "08000" : requireNonNullElse(failure.getSQLState(), "08000");
     }
 }
