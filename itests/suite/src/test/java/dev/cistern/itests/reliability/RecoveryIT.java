@@ -13,15 +13,20 @@ import dev.cistern.itests.harness.Replica;
 import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.Workspace;
 import dev.cistern.itests.harness.WriteLoad;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Follows the manual's procedures for a backup, an upgrade and a lost volume. */
+/** Follows the manual's procedures for a backup, an upgrade and a lost volume, and starts after a crash. */
 class RecoveryIT {
     private static final String SHOP = "recovered";
 
@@ -33,6 +38,28 @@ class RecoveryIT {
         for (Database source : List.of(mysql, postgres)) {
             source.recreate(SHOP);
             WriteLoad.createTables(source, SHOP);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aCrashWhileBundlesAreUnpackedDoesNotPreventTheNextStart() throws IOException {
+        Map<String, String> settings = mysql.storeSettings(SHOP);
+        settings.put("keep", "all");
+        try (Installation cistern = new Installation("cistern-unpacked", Map.of()).start();
+                StoreClient store = cistern.api().store("m").create(settings)) {
+            mysql.execute("INSERT INTO " + SHOP + ".ledger (id) VALUES (1)");
+            store.awaitStatus(
+                    "kept rows", status -> status.at("/keptRows/completeTables").asInt() > 0);
+            cistern.kill();
+            assertThat(truncateUnpackedFiles(cistern.home().resolve("data/cache")))
+                    .anyMatch(name -> name.startsWith("librocksdb"))
+                    .anyMatch(name -> name.endsWith(".jar"));
+
+            cistern.start();
+            mysql.execute("INSERT INTO " + SHOP + ".ledger (id) VALUES (2)");
+            store.assertReplayEqualsSelect(mysql, SHOP);
+            cistern.api().send("GET", "/system/console/bundles", null).ok();
         }
     }
 
@@ -129,6 +156,24 @@ class RecoveryIT {
             });
             store.assertReplayEqualsSelect(postgres, SHOP);
         }
+    }
+
+    /** Cuts each native library and inner jar in half, and returns their names. */
+    private static List<String> truncateUnpackedFiles(Path cache) throws IOException {
+        List<Path> unpacked;
+        try (Stream<Path> files = Files.find(
+                cache,
+                Integer.MAX_VALUE,
+                (file, attributes) ->
+                        attributes.isRegularFile() && file.toString().contains("/bundle.jar-"))) {
+            unpacked = files.toList();
+        }
+        for (Path file : unpacked) {
+            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+                channel.truncate(channel.size() / 2);
+            }
+        }
+        return unpacked.stream().map(file -> file.getFileName().toString()).toList();
     }
 
     private void insert(int id, StoreClient fromMySql, StoreClient fromPostgres) {
