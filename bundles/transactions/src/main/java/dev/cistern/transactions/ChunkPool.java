@@ -15,10 +15,11 @@ import java.util.concurrent.ArrayBlockingQueue;
  */
 final class ChunkPool implements AutoCloseable {
     private static final int FIRST_CAPACITY = 1024;
+    private static final int MAX_SPARE_ARRAYS = 32;
     private static final int MAX_CHUNK_BYTES = 64 << 10;
 
     /** The arrays of full-size chunks that were released. All stores share them, so that an idle store holds none. */
-    private static final Queue<byte[]> SPARE_ARRAYS = new ArrayBlockingQueue<>(32);
+    private static final Queue<byte[]> SPARE_ARRAYS = new ArrayBlockingQueue<>(MAX_SPARE_ARRAYS);
 
     private final MemoryBudget.Account memory;
     private final int chunkBytes;

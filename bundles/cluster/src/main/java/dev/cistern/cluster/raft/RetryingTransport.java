@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ratis's gRPC transport, except that a leader goes on sending to a follower after an exception. Ratis 3.2.2 restarts a failed log
- * appender only if it is still running, which it never is, so the follower would get nothing until the next election.
+ * Ratis's gRPC transport, except that a leader goes on sending to a follower after an exception. Ratis 3.2.2 never restarts a log
+ * appender that has failed, so the follower would get nothing until the next election.
  */
 final class RetryingTransport implements RpcType {
     private static final Logger LOG = LoggerFactory.getLogger(RetryingTransport.class);

@@ -17,6 +17,7 @@ import java.util.Set;
 public final class PostgresJdbc {
     public static final int DEFAULT_PORT = 5432;
 
+    private static final String CONNECTION_EXCEPTION = "08000";
     private static final List<String> TLS_OPTIONS =
             List.of("sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword", "ssl", "channelBinding");
     private static final List<String> SSL_MODES =
@@ -69,11 +70,17 @@ public final class PostgresJdbc {
         return properties;
     }
 
+    /** Returns a failure's SQLSTATE. A failure without one, or a broken login, counts as a lost connection. */
+    public static String stateOf(SQLException failure) {
+        String state = failure.getSQLState();
+        return state == null || isBrokenLogin(failure) ? CONNECTION_EXCEPTION : state;
+    }
+
     /**
      * Whether the connection broke while the server listed its SASL mechanisms. The driver reports that as a rejected login, without
      * its cause and in the user's language, so only the method that threw tells it apart.
      */
-    public static boolean isBrokenLogin(SQLException failure) {
+    private static boolean isBrokenLogin(SQLException failure) {
         return Arrays.stream(failure.getStackTrace())
                 .limit(1)
                 .anyMatch(thrower -> thrower.getMethodName().equals("initializeScramClient"));

@@ -24,8 +24,7 @@ public final class PostgresErrors {
     }
 
     static CisternException translate(PostgresEndpoint endpoint, SQLException failure) {
-        String state =
-                PostgresJdbc.isBrokenLogin(failure) ? "08000" : requireNonNullElse(failure.getSQLState(), "08000");
+        String state = PostgresJdbc.stateOf(failure);
         String text = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
         String reason = "PostgreSQL at " + endpoint + " says: " + text;
         CisternException translated = switch (state) {

@@ -130,7 +130,7 @@ public final class CopyRowDecoder {
 
     /** Sets the high bit of the word's first byte that equals a character. Later bytes can be set wrongly. */
     private static long bytesEqualTo(char wanted, long word) {
-        long difference = word ^ ONES * wanted;
+        long difference = word ^ (ONES * wanted);
         return (difference - ONES) & ~difference & HIGH_BITS;
     }
 }

@@ -92,7 +92,8 @@ public record TargetErrors(TargetDriver driver) {
         return stateOf(failure).equals("42501") || ACCESS_DENIED_CODES.contains(failure.getErrorCode());
     }
 
+    /** The rule for PostgreSQL also suits MySQL, whose driver never throws what counts as a broken login there. */
     private static String stateOf(SQLException failure) {
-        return PostgresJdbc.isBrokenLogin(failure) ? "08000" : requireNonNullElse(failure.getSQLState(), "08000");
+        return PostgresJdbc.stateOf(failure);
     }
 }
