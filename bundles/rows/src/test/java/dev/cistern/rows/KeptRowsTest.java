@@ -8,6 +8,7 @@ import dev.cistern.api.model.CellWriter;
 import dev.cistern.api.model.ColumnChanges;
 import dev.cistern.api.model.Field;
 import dev.cistern.api.model.Fields;
+import dev.cistern.api.model.LogRecord;
 import dev.cistern.api.model.Op;
 import dev.cistern.api.model.Row;
 import dev.cistern.api.model.TableDefinition;
@@ -138,14 +139,39 @@ class KeptRowsTest {
     }
 
     @Test
-    void aTableWhoseNewKeyIsUnknownNeedsASnapshot() {
-        store.ddl(table("t", "*serial", "id", "a", "b"), Fields.NONE.with(Field.UNLOGGED, "changed values"));
-        long ddl = store.nextOffset() - 2;
+    void aTableWhoseNewKeyIsUnknownIsEmptiedUnderItsOldNameAndNeedsASnapshot() {
+        TableDefinition next = table("u", "*serial", "id", "a", "b");
+        store.checkpoint();
+        long from = store.nextOffset();
+        store.ddl(next, Fields.NONE.with(Field.UNLOGGED, "changed values").with(Field.RENAMED_FROM, "t"));
 
-        assertThat(store.changesFrom(ddl)).isEmpty();
-        assertThat(store.log.cursorAt(ddl).next().fields().number(Field.SNAPSHOT_FOLLOWS))
+        assertThat(store.changesFrom(from)).containsExactly("derived delete 1 10 100 >", "derived delete 2 20 200 >");
+        LogRecord delete = store.log.cursorAt(from + 1).next();
+        assertThat(delete.isDeleteBeforeSnapshot()).isTrue();
+        assertThat(delete.schema().definition()).isEqualTo(T);
+        assertThat(store.log.cursorAt(from + 3).next().fields().number(Field.SNAPSHOT_FOLLOWS))
                 .isPresent();
-        assertThat(store.stateOf(T)).isEqualTo(State.UNREAD);
+        assertThat(store.stateOf(next)).isEqualTo(State.UNREAD);
+
+        store.crash(BAG, "9 9");
+        assertThat(store.stateOf(next)).isEqualTo(State.UNREAD);
+    }
+
+    @Test
+    void aSnapshotOfATableWithoutAKeyFirstDeletesEachCopyOfItsRows() throws InterruptedException {
+        store.create(BAG);
+        store.commit(Op.INSERT, BAG, "1 1");
+        store.commit(Op.INSERT, BAG, "1 1");
+        store.checkpoint();
+        long from = store.nextOffset();
+        store.read(Reads.LOGGED, BAG, List.of("1 1"));
+
+        assertThat(store.changesFrom(from)).containsExactly("derived delete 1 1 >", "derived delete 1 1 >");
+        assertThat(store.log.cursorAt(from + 3).next().op()).isEqualTo(Op.SNAPSHOT_BEGIN);
+
+        store.crash(BAG, "9 9");
+        assertThat(store.keptRows(BAG)).containsExactly("1 1");
+        assertThat(store.stateOf(BAG)).isEqualTo(State.COMPLETE);
     }
 
     @Test

@@ -113,6 +113,16 @@ public final class LogRecord {
         return derived;
     }
 
+    /**
+     * Returns whether this is one of the derived deletes that empty a table before a snapshot whose rows no key relates
+     * to the old ones. They are no changes of the source, and only consumers that ignore snapshot markers need them.
+     */
+    public boolean isDeleteBeforeSnapshot() {
+        return op == Op.DELETE
+                && isDerived()
+                && fields().number(Field.SNAPSHOT_FOLLOWS).isPresent();
+    }
+
     /** Returns the before image, which has no cells unless {@link Op#hasBefore()} is true. */
     public Row before() {
         parse();

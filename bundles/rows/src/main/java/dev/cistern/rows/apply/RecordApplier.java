@@ -135,6 +135,13 @@ public final class RecordApplier {
         Fields ddl = record.fields();
         TableId id = definition.id();
         Optional<TableId> previousName = id.beforeRename(ddl);
+        boolean needsRepair = ddl.text(Field.UNLOGGED).isPresent() && registry.canRepair();
+        if (needsRepair && registry.keeps(id)) {
+            // Consumers know the rows by the table's old name and keys, so the deletes precede the DDL.
+            Optional.ofNullable(catalogue.forUpdate(previousName.orElse(id)))
+                    .filter(old -> SchemaChanges.losesKeys(old, definition, ddl))
+                    .ifPresent(output::deleteBeforeSnapshot);
+        }
         if (previousName.isPresent()) {
             rename(previousName.get(), id);
         }
@@ -155,7 +162,6 @@ public final class RecordApplier {
         if (created) {
             table.completeness().recordEmpty();
         }
-        boolean needsRepair = ddl.text(Field.UNLOGGED).isPresent() && registry.canRepair();
         if (needsRepair) {
             // Differences can be found only against the rows that consumers hold.
             boolean unread = table.completeness().accuracy() == Accuracy.UNREAD;
@@ -195,9 +201,7 @@ public final class RecordApplier {
     /** The deletes stand for the whole truncation only if the kept rows are all that consumers can hold. */
     private boolean truncate(StoredTable table, LogRecord record) {
         if (record.fields().number(Field.EXPANDED).isEmpty()) {
-            Fields fields = record.fields().with(Field.EXPANDED, 1);
-            table.forEach((key, stored) -> LongStream.range(0, stored.total())
-                    .forEach(copy -> output.derive(table, stored.row(), null, fields)));
+            output.deleteAll(table, record.fields().with(Field.EXPANDED, 1));
         }
         boolean expanded = table.completeness().accuracy() != Accuracy.UNREAD;
         table.clear();

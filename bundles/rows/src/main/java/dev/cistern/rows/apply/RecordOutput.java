@@ -15,6 +15,7 @@ import dev.cistern.api.model.TableSchema;
 import dev.cistern.rows.table.StoredTable;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,17 @@ public final class RecordOutput {
                 .images();
         Stream.of(before, after).filter(Objects::nonNull).forEach(cells::copy);
         emit();
+    }
+
+    /** Emits a derived delete for each of a table's rows, and leaves the table as it is. */
+    void deleteAll(StoredTable table, Fields fields) {
+        table.forEach((key, stored) ->
+                LongStream.range(0, stored.total()).forEach(copy -> derive(table, stored.row(), null, fields)));
+    }
+
+    /** Emits the {@linkplain LogRecord#isDeleteBeforeSnapshot deletes before a snapshot}. */
+    void deleteBeforeSnapshot(StoredTable table) {
+        deleteAll(table, Fields.NONE.with(Field.SNAPSHOT_FOLLOWS, 1));
     }
 
     /** Emits a change with other images. A value that the reader queried from the source stays marked as such. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
@@ -22,6 +23,9 @@ import java.util.stream.IntStream;
 /** Follows the changes of a kept table's columns and key. A change that may alter values makes the table incomplete. */
 final class SchemaChanges {
     private static final ColumnChanges NONE = new ColumnChanges(Map.of(), List.of());
+
+    /** How rows get from one definition to the next. It is exact if the result equals the source's rows. */
+    private record Conversion(ColumnMapping mapping, boolean exact) {}
 
     private SchemaChanges() {}
 
@@ -35,9 +39,13 @@ final class SchemaChanges {
         follow(
                 table,
                 next,
-                NONE,
-                new byte[next.columns().size()],
-                (from, to) -> !comparesDeclarations || from.declaredType().equals(to.declaredType()));
+                conversion(
+                        table.definition(),
+                        next,
+                        NONE,
+                        new byte[next.columns().size()],
+                        (from, to) ->
+                                !comparesDeclarations || from.declaredType().equals(to.declaredType())));
     }
 
     /** Follows a {@code ddl} record, after the table has got its new name. */
@@ -46,13 +54,25 @@ final class SchemaChanges {
         if (changesRows) {
             table.completeness().degrade(Accuracy.STALE);
         }
+        // In a replay, the deletes before the snapshot have left no row whose key could be found unknown.
+        if (ddl.number(Field.SNAPSHOT_FOLLOWS).isPresent()) {
+            table.completeness().degrade(Accuracy.UNREAD);
+            table.completeness().abandonRead();
+        }
         if (!next.columns().isEmpty()) {
-            byte[] fills = ColumnFills.of(ddl, next.columns().size());
-            follow(table, next, ColumnChanges.of(ddl), fills, (from, to) -> !changesRows || keepsKeys(from, to));
+            follow(table, next, conversionBy(ddl, table.definition(), next));
             table.setDefaults(ColumnDefaults.of(next));
         } else if (ddl.text(Field.RENAMED_FROM).isEmpty()) {
             degradeUnlessEmpty(table);
         }
+    }
+
+    /** Whether a {@code ddl} record gives the table's rows keys that cannot be told from their old values. */
+    static boolean losesKeys(StoredTable table, TableDefinition next, Fields ddl) {
+        return !next.columns().isEmpty()
+                && conversionBy(ddl, table.definition(), next)
+                        .filter(conversion -> !conversion.mapping.knowsKeysOf(next))
+                        .isPresent();
     }
 
     /**
@@ -65,16 +85,36 @@ final class SchemaChanges {
                 || from.type() == LogicalType.UNSIGNED;
     }
 
-    private static void follow(
-            StoredTable table,
+    private static void follow(StoredTable table, TableDefinition next, Optional<Conversion> conversion) {
+        if (conversion.isEmpty()) {
+            table.describeAs(next);
+            return;
+        }
+        if (!conversion.get().exact) {
+            degradeUnlessEmpty(table);
+        }
+        table.redefine(next, conversion.get().mapping);
+    }
+
+    private static Optional<Conversion> conversionBy(Fields ddl, TableDefinition previous, TableDefinition next) {
+        boolean changesRows = ddl.text(Field.UNLOGGED).isPresent();
+        return conversion(
+                previous,
+                next,
+                ColumnChanges.of(ddl),
+                ColumnFills.of(ddl, next.columns().size()),
+                (from, to) -> !changesRows || keepsKeys(from, to));
+    }
+
+    /** Empty if the rows need none. */
+    private static Optional<Conversion> conversion(
+            TableDefinition previous,
             TableDefinition next,
             ColumnChanges changes,
             byte[] fills,
             BiPredicate<Column, Column> keepsValues) {
-        TableDefinition previous = table.definition();
         if (previous.columns().isEmpty() || (previous.equals(next) && changes.isEmpty())) {
-            table.describeAs(next);
-            return;
+            return Optional.empty();
         }
         List<Integer> sources =
                 new ArrayList<>(Collections.nCopies(next.columns().size(), -1));
@@ -94,12 +134,9 @@ final class SchemaChanges {
             }
         }
         Row filled = Row.of(fills);
-        if (!exact
-                || IntStream.range(0, sources.size())
-                        .anyMatch(column -> sources.get(column) < 0 && filled.isAbsent(column))) {
-            degradeUnlessEmpty(table);
-        }
-        table.redefine(next, new ColumnMapping(List.copyOf(sources), fills));
+        exact &= IntStream.range(0, sources.size())
+                .noneMatch(column -> sources.get(column) < 0 && filled.isAbsent(column));
+        return Optional.of(new Conversion(new ColumnMapping(List.copyOf(sources), fills), exact));
     }
 
     private static void degradeUnlessEmpty(StoredTable table) {

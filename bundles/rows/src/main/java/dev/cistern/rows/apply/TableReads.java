@@ -27,8 +27,9 @@ final class TableReads {
     }
 
     void begin(StoredTable table, Reads kind) {
-        // Consumers replace a table without a key by its snapshot, so a derived delete would remove a row twice.
+        // Without a key, a read cannot replace a row that a consumer holds, and would add a second copy of it.
         if (kind == Reads.LOGGED && !table.hasKey()) {
+            output.deleteBeforeSnapshot(table);
             table.clear();
         }
         startedEmpty.remove(table);

@@ -28,7 +28,11 @@ public record ColumnMapping(List<Integer> sources, byte[] fill) {
         return Row.of(out.toByteArray());
     }
 
-    boolean knowsAllValues() {
+    /** Whether converted rows have the values that identify them. Without a key, that is all of them. */
+    public boolean knowsKeysOf(TableDefinition next) {
+        if (!next.key().isEmpty()) {
+            return next.key().stream().allMatch(column -> sources.get(column) >= 0);
+        }
         Row filled = Row.of(fill);
         return IntStream.range(0, sources.size())
                 .allMatch(column -> sources.get(column) >= 0 || filled.isKnown(column));

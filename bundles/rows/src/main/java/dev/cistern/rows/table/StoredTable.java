@@ -142,7 +142,7 @@ public final class StoredTable {
                 next.key().stream().map(mapping.sources()::get).toList();
         boolean sameColumns = mapping.isIdentityFor(previous);
         if (!keySources.equals(previous.key()) || (!hasKey() && !sameColumns)) {
-            rewrite(next, mapping, next.key().isEmpty() ? mapping.knowsAllValues() : !keySources.contains(-1));
+            rewrite(next, mapping);
         } else if (sameColumns) {
             describeAs(next);
         } else {
@@ -204,7 +204,8 @@ public final class StoredTable {
     }
 
     /** Stores the rows under their new keys. Rows whose new key is unknown are dropped, so the table must be read anew. */
-    private void rewrite(TableDefinition next, ColumnMapping mapping, boolean keysAreKnown) {
+    private void rewrite(TableDefinition next, ColumnMapping mapping) {
+        boolean keysAreKnown = mapping.knowsKeysOf(next);
         RowFormat old = format;
         dropIndexes();
         format = new RowFormat(spaces.applyAsInt(1), next, 0, List.of());

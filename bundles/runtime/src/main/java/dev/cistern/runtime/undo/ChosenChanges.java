@@ -73,6 +73,7 @@ final class ChosenChanges {
         long to = Offsets.endOf(log, query);
         RecordSearch.stream(
                         log.search(RecordSearch.filterOf(log, query, request.tables()), from, to, Order.OLDEST_FIRST))
+                .filter(record -> !record.isDeleteBeforeSnapshot())
                 .forEach(this::select);
 
         if (query.ops() != null && query.tx() == null) {

@@ -93,6 +93,7 @@ final class LaterChanges {
         RecordFilter filter = RecordSelector.filterOf(
                 log, involved::contains, EnumSet.complementOf(EnumSet.of(Op.BEGIN, Op.COMMIT, Op.READ)));
         RecordSearch.stream(log.search(filter, from, log.status().nextOffset(), Order.OLDEST_FIRST))
+                .filter(record -> !record.isDeleteBeforeSnapshot())
                 .forEach(record -> {
                     TableSchema schema = record.schema();
                     if (record.op().changesRow() && Arrays.binarySearch(offsets, record.offset()) < 0) {

@@ -147,8 +147,9 @@ final class JdbcWriter implements SinkWriter {
                 || schema.table().table().startsWith(SeenKeys.PREFIX)) {
             return;
         }
-        // The truncation that follows these deletes is one statement.
-        if (record.isDerived() && record.fields().number(Field.EXPANDED).isPresent()) {
+        // The snapshot or the truncation that follows these deletes removes the rows in one statement.
+        if (record.isDeleteBeforeSnapshot()
+                || (record.isDerived() && record.fields().number(Field.EXPANDED).isPresent())) {
             return;
         }
         if (empty) {

@@ -159,7 +159,8 @@ public final class Replica {
         boolean update = record.has("after");
         Map<String, Object> oldKey =
                 record.has("key") ? values(record.get(record.has("oldKey") ? "oldKey" : "key")) : null;
-        if (oldKey == null && !isComplete(table)) {
+        // The deletes before the snapshot of a table without a key are left out, so that its reads can be checked.
+        if (oldKey == null && (!isComplete(table) || transaction.startsWith("snapshot:"))) {
             return;
         }
         boolean known = isComplete(table) || rowsOf(table).containsKey(oldKey);

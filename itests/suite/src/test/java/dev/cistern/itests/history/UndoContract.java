@@ -61,6 +61,20 @@ abstract class UndoContract extends UndoFixture {
     }
 
     @Test
+    void aSnapshotOfATableWithoutAKeyIsNeitherUndoneNorAConflict() {
+        sql(
+                "CREATE TABLE bag (n INT)",
+                source instanceof Postgres ? "ALTER TABLE bag REPLICA IDENTITY FULL" : "DO 0",
+                "INSERT INTO bag VALUES (1), (1), (2)");
+        start();
+
+        assertUndoes(() -> {
+            sql("UPDATE bag SET n = 3 WHERE n = 2");
+            store.snapshot("undone.bag").awaitSnapshot("DONE");
+        });
+    }
+
+    @Test
     void cascadesAreUndoneWithTheirCauseAndNeverReachNewRows() {
         startShop();
         assertUndoes(() ->

@@ -111,12 +111,37 @@ class LateSinksIT extends RowsFixture {
         Installation.shared().withSink("kafka");
         sink.put(NAMESPACE, kafka.url());
         awaitDelivery();
-        assertThat(compacted(kafka)).hasSize(200);
+        assertThat(compacted(kafka, "kept.kept.t")).hasSize(200);
 
         sql("TRUNCATE t", "INSERT INTO t VALUES (5, 'again')");
         awaitDelivery();
-        assertThat(compacted(kafka)).containsOnlyKeys("{\"id\":5}");
+        assertThat(compacted(kafka, "kept.kept.t")).containsOnlyKeys("{\"id\":5}");
         assertThat(sink.status().get("warnings")).isEmpty();
+    }
+
+    @Test
+    void topicsEqualTheirTablesAfterDdlHasConvertedAKeyAndAfterASnapshotWithoutAKey() {
+        sql(
+                "CREATE TABLE prices (id DECIMAL(4,2) PRIMARY KEY)",
+                "INSERT INTO prices VALUES (1.25), (2.75)",
+                "CREATE TABLE bag (n INT)",
+                "INSERT INTO bag VALUES (1), (1)");
+        startWithSnapshot();
+        KafkaBroker kafka = KafkaBroker.shared();
+        Installation.shared().withSink("kafka");
+        sink.put(NAMESPACE, kafka.url(), "topic.prefix", "reread", "format", "debezium-json-readable");
+
+        sql("ALTER TABLE prices MODIFY id INT");
+        store.awaitMarker(source, NAMESPACE);
+        store.awaitSnapshot("DONE");
+        store.snapshot("kept.bag").awaitSnapshot("DONE");
+        awaitDelivery();
+
+        assertThat(compacted(kafka, "reread.kept.prices")).containsOnlyKeys("{\"id\":1}", "{\"id\":3}");
+        assertThat(kafka.read("reread.kept.bag"))
+                .filteredOn(message -> message.value() != null)
+                .extracting(message -> message.value().replaceFirst(".*\"op\":\"(.).*", "$1"))
+                .containsExactly("r", "r", "d", "d", "r", "r");
     }
 
     @Test
@@ -139,9 +164,9 @@ class LateSinksIT extends RowsFixture {
         assertThat(kafka.read("resumed.kept.t")).hasSize(200);
     }
 
-    private static Map<String, String> compacted(KafkaBroker kafka) {
+    private static Map<String, String> compacted(KafkaBroker kafka, String topic) {
         Map<String, String> latest = new HashMap<>();
-        kafka.read("kept.kept.t", message -> latest.compute(message.key(), (key, previous) -> message.value()));
+        kafka.read(topic, message -> latest.compute(message.key(), (key, previous) -> message.value()));
         return latest;
     }
 
