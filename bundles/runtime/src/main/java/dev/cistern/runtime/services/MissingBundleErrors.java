@@ -26,6 +26,15 @@ public final class MissingBundleErrors {
         return bundle("formats bundle", "cistern-formats");
     }
 
+    /** Other formats can be running, because a bundle registers its formats one by one, and plug-ins can add more. */
+    public static CisternException format(String name, ServiceSet services) {
+        return services.formatNames().isEmpty()
+                ? formats()
+                : CisternException.retry(
+                        "No running bundle has the format " + name,
+                        "Start its bundle, or use one of " + String.join(", ", services.formatNames()));
+    }
+
     public static CisternException transactions() {
         return bundle("transaction manager", "cistern-transactions");
     }

@@ -45,13 +45,20 @@ public record ServiceSet(List<Object> present) {
 
     /** The format with a name. Empty while no formats bundle is running; otherwise an unknown name is refused. */
     public Optional<RecordFormat> format(String name) {
-        List<String> names =
-                all(RecordFormat.class).map(RecordFormat::name).sorted().toList();
+        List<String> names = formatNames();
         if (!names.isEmpty() && !names.contains(name)) {
             throw CisternException.invalid("There is no format " + name, "Use one of " + String.join(", ", names));
         }
+        return findFormat(name);
+    }
+
+    public Optional<RecordFormat> findFormat(String name) {
         return all(RecordFormat.class)
                 .filter(format -> format.name().equals(name))
                 .findFirst();
+    }
+
+    public List<String> formatNames() {
+        return all(RecordFormat.class).map(RecordFormat::name).sorted().toList();
     }
 }

@@ -358,7 +358,7 @@ final class Sink extends ManagedInstance {
         } else if (filter.isEmpty() && settings.needsFilter()) {
             stop(() -> RunStatus.waiting(MissingBundleErrors.filter()));
         } else {
-            services.format(settings.format())
+            services.findFormat(settings.format())
                     .ifPresentOrElse(
                             format -> startDelivery(new DeliveryDependencies(
                                     settings,
@@ -367,7 +367,8 @@ final class Sink extends ManagedInstance {
                                     filter.orElse(null),
                                     log,
                                     leadership.orElseThrow())),
-                            () -> stop(() -> RunStatus.waiting(MissingBundleErrors.formats())));
+                            () -> stop(
+                                    () -> RunStatus.waiting(MissingBundleErrors.format(settings.format(), services))));
         }
     }
 

@@ -15,6 +15,7 @@ import dev.cistern.itests.harness.StoreClient;
 import dev.cistern.itests.harness.WebhookReceiver;
 import dev.cistern.itests.harness.WebhookReceiver.Request;
 import dev.cistern.itests.harness.Workspace;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -102,6 +103,21 @@ class WebhookIT {
                     .containsEntry("authorization", "Bearer t0ken");
         }
         assertThat(sink.status().toString()).doesNotContain(SECRET);
+    }
+
+    @Test
+    void aSinkWaitsWhileNoBundleHasItsFormat() throws Exception {
+        sink.put(name, receiver.url(), "secret", SECRET, "format", "canal-json").awaitState("RUNNING");
+        Path file = CISTERN.home().resolve("etc/cistern.sink-" + name + ".cfg");
+        String settings = Files.readString(file);
+
+        Files.writeString(file, settings.replace("canal-json", "avro"));
+        assertThat(sink.awaitState("WAITING")).contains("No running bundle has the format avro", "canal-json");
+
+        Files.writeString(file, settings);
+        insert(1, 1);
+        sink.awaitDelivery(store);
+        assertThat(receiver.requests()).hasSize(1);
     }
 
     @Test
