@@ -50,7 +50,8 @@
     <excludedGroups>slow</excludedGroups>
     <!-- The quick tests end before the optimising compiler pays off. The full flag turns it on, as in production. -->
     <jitLevel>1</jitLevel>
-    <argLine>-XX:TieredStopAtLevel=${jitLevel}</argLine>
+    <!-- Without a limit, each test JVM grows to a quarter of the memory that the servers need too. -->
+    <argLine>-Xmx3g -XX:TieredStopAtLevel=${jitLevel}</argLine>
     <!-- The quick suite waits for half of its time, so two JVMs share its classes. -->
     <forks>2</forks>
   </properties>

@@ -155,7 +155,7 @@ public abstract class ReaderContract {
     void connectionsCutAtAnyByteLoseAndRepeatNothing() throws IOException {
         Random random = new Random(3);
         try (Proxy proxy = new Proxy(source.port())) {
-            settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + proxy.port()));
+            proxy.reroute(settings);
             FaultCheck.run(store.create(settings), source, SHOP, 3, 3, () -> proxy.cutAfter(random.nextInt(50_000)));
             store.close();
         }

@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -56,6 +57,11 @@ public final class Proxy implements AutoCloseable {
 
     public int port() {
         return listener.getLocalPort();
+    }
+
+    /** Puts this proxy's port in place of the server's in a store's settings. */
+    public void reroute(Map<String, String> settings) {
+        settings.put("url", settings.get("url").replace(":" + serverPort, ":" + port()));
     }
 
     /** Sends new connections to another server. */

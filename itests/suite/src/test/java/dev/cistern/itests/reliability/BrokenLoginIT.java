@@ -33,7 +33,7 @@ class BrokenLoginIT {
     void aSourceIsTriedAgain(Database source) throws IOException {
         try (Proxy proxy = new Proxy(source.port())) {
             Map<String, String> settings = source.storeSettings(NAME);
-            settings.put("url", settings.get("url").replace(":" + source.port(), ":" + proxy.port()));
+            proxy.reroute(settings);
             assertUnreachableAtEachByte(proxy, "/api/v1/check", settings);
         }
     }

@@ -61,7 +61,7 @@ final class LoadedPipeline implements AutoCloseable {
         this.store = store;
         proxy = new Proxy(source.port());
         Map<String, String> settings = source.storeSettings(NAMESPACE);
-        settings.computeIfPresent("url", (key, url) -> url.replace(":" + source.port(), ":" + proxy.port()));
+        proxy.reroute(settings);
         // With these settings a segment is rolled, rewritten and deleted about every second.
         settings.putAll(
                 Map.of("retention.time", "6s", "segment.size", "1MB", "snapshot.chunk", "50", "snapshot.rate", "500"));

@@ -218,7 +218,7 @@ class SnapshotLifecycleIT extends SnapshotFixture {
     void aSnapshotSurvivesBrokenConnections() throws IOException {
         fill("t", 400);
         try (Proxy proxy = new Proxy(source.port())) {
-            settings.put("url", settings.get("url").replace(":" + source.port(), ":" + proxy.port()));
+            proxy.reroute(settings);
             settings.put("snapshot.rate", "400");
             store.create(settings);
             awaitRows(100);
