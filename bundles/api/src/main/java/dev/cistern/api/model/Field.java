@@ -48,7 +48,10 @@ public record Field(int id) {
     public static final Field FILLS = new Field(15);
     /** The number 1, on a {@code ddl} with {@link #UNLOGGED}: a derived change stands for each row that differs. */
     public static final Field DIFFERENCES_FOLLOW = new Field(16);
-    /** The number 1, on a {@code ddl} with {@link #UNLOGGED}: the store takes a snapshot of the table. */
+    /**
+     * The number 1, on a {@code ddl} with {@link #UNLOGGED}: the store takes a snapshot of the table. Also on a
+     * {@linkplain LogRecord#isDeleteBeforeSnapshot delete before a snapshot}.
+     */
     public static final Field SNAPSHOT_FOLLOWS = new Field(17);
 
     /** Text, on a {@code ddl} with {@link #UNLOGGED}: the encoded {@link RemovedRange}s, if they are all that it did. */
@@ -62,6 +65,9 @@ public record Field(int id) {
 
     /** Text, on {@code message}: the database in which it was written. */
     public static final Field DATABASE = new Field(21);
+
+    /** The number 1, on {@code gap}: the table was created during capture, and the missing changes are its first. */
+    public static final Field NEW_TABLE = new Field(22);
 
     /** Number: the id of the server on which the transaction first ran. */
     public static final Field SERVER_ID = new Field(32);

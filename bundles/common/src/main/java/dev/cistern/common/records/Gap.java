@@ -16,8 +16,13 @@ import org.jspecify.annotations.Nullable;
  * A notice to consumers that changes may be missing from the log.
  *
  * @param table the affected table; null if any table may be affected
+ * @param isOfNewTable see {@link Field#NEW_TABLE}
  */
-public record Gap(@Nullable TableSchema table, String reason) {
+public record Gap(@Nullable TableSchema table, String reason, boolean isOfNewTable) {
+    public Gap(@Nullable TableSchema table, String reason) {
+        this(table, reason, false);
+    }
+
     /** Returns a synthetic transaction that contains only the given gaps. */
     public static Commit toCommit(List<Gap> gaps, String position, long timeMillis) {
         TransactionInfo info =
@@ -29,6 +34,7 @@ public record Gap(@Nullable TableSchema table, String reason) {
     public void writeTo(ChangeSink records, RecordWriter writer) {
         records.accept((table == null ? writer.start(Op.GAP) : writer.start(Op.GAP, table))
                 .field(Field.REASON, reason)
+                .fields(isOfNewTable ? Fields.NONE.with(Field.NEW_TABLE, 1) : Fields.NONE)
                 .encoded());
     }
 }

@@ -2,9 +2,9 @@ package dev.cistern.reader.postgres;
 
 import dev.cistern.api.model.TableId;
 import dev.cistern.reader.postgres.connection.PostgresSession;
-import dev.cistern.reader.postgres.schema.NamedOid;
 import dev.cistern.reader.postgres.schema.ddl.DdlTracker;
 import dev.cistern.reader.postgres.schema.publication.PublicationReconciler;
+import dev.cistern.reader.postgres.schema.publication.PublicationReconciler.MissedChanges;
 import dev.cistern.reader.postgres.schema.publication.UnsentChanges;
 import dev.cistern.reader.postgres.snapshot.WalProgress;
 import dev.cistern.reader.postgres.transaction.PostgresTransactionAssembler;
@@ -42,10 +42,8 @@ final class CataloguePoll {
         String snapshot = session.queryOne("SELECT pg_current_snapshot()::text", row -> row.getString(1));
         boolean idle = snapshot.equals(lastSnapshot);
         lastSnapshot = snapshot;
-        Map<TableId, String> gaps = new LinkedHashMap<>();
-        for (Map.Entry<NamedOid, String> gap : publications.reconcile(idle).entrySet()) {
-            gaps.put(ddl.loggedName(gap.getKey()), gap.getValue());
-        }
+        Map<TableId, MissedChanges> gaps = new LinkedHashMap<>();
+        publications.reconcile(idle).forEach((table, missed) -> gaps.put(ddl.loggedName(table), missed));
         progress.poll(session, gaps.keySet(), publications.publishedTables());
         assembler.storeGaps(gaps);
         if (!gaps.isEmpty()) {

@@ -10,13 +10,15 @@ import dev.cistern.api.settings.Settings;
  *
  * @param atStart whether a new store takes a snapshot of all of its tables
  * @param auto whether a table gets a snapshot when it is newly included or has a gap
+ * @param ofNewTables whether a table gets a snapshot when it was created during capture, and its first rows were missed
  */
-public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, long rowsPerRead) {
+public record SnapshotPolicy(boolean atStart, boolean auto, boolean ofNewTables, long rowsPerSecond, long rowsPerRead) {
     static SnapshotPolicy of(Settings settings) {
         boolean atStart = settings.get(StoreKeys.START).equalsIgnoreCase("snapshot");
         return new SnapshotPolicy(
                 atStart,
                 settings.find(StoreKeys.SNAPSHOT_AUTO).orElse(atStart),
+                settings.find(StoreKeys.SNAPSHOT_AUTO).orElse(true),
                 settings.find(StoreKeys.SNAPSHOT_RATE).orElse(Long.MAX_VALUE),
                 settings.get(StoreKeys.SNAPSHOT_CHUNK));
     }
@@ -31,7 +33,7 @@ public record SnapshotPolicy(boolean atStart, boolean auto, long rowsPerSecond, 
 
     /** The same speed, for reads that only their owner requests. */
     public SnapshotPolicy withoutAutomaticSnapshots() {
-        return new SnapshotPolicy(false, false, rowsPerSecond, rowsPerRead);
+        return new SnapshotPolicy(false, false, false, rowsPerSecond, rowsPerRead);
     }
 
     void check(ReaderProvider reader, Source source) {

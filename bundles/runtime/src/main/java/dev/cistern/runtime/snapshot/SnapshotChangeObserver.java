@@ -12,9 +12,11 @@ import dev.cistern.api.model.TableSchema;
 import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.commit.RowKey;
+import dev.cistern.runtime.config.SnapshotPolicy;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,7 @@ final class SnapshotChangeObserver implements CommitStage {
     private final SnapshotPlan plan;
     private final GapRepairs gaps;
     private final SnapshotTableSelector selector;
-    private final boolean auto;
+    private final Supplier<SnapshotPolicy> policies;
     private final Runnable wakeWorker;
     private ByteReader bytes = new ByteReader();
     private final IntFunction<TableSchema> schemas;
@@ -37,13 +39,13 @@ final class SnapshotChangeObserver implements CommitStage {
             SnapshotPlan plan,
             GapRepairs gaps,
             SnapshotTableSelector selector,
-            boolean auto,
+            Supplier<SnapshotPolicy> policies,
             Runnable wakeWorker) {
         schemas = log::schema;
         this.plan = plan;
         this.gaps = gaps;
         this.selector = selector;
-        this.auto = auto;
+        this.policies = policies;
         this.wakeWorker = wakeWorker;
     }
 
@@ -78,7 +80,7 @@ final class SnapshotChangeObserver implements CommitStage {
         TableSchema schema = record.schema();
         plan.concurrentChanges().observe(transaction, after, record, bytes.reset(data, offset, length));
         if (record.op() == Op.GAP) {
-            onGap(schema == null ? null : schema.table());
+            onGap(schema == null ? null : schema.table(), record.fields());
         } else if (schema != null && record.op() == Op.DDL) {
             onDdl(schema.table(), record.fields());
         } else if (schema != null && record.op() == Op.UPDATE && plan.isInProgress(schema.table())) {
@@ -97,16 +99,18 @@ final class SnapshotChangeObserver implements CommitStage {
     }
 
     /** Rows that were read before a gap may be out of date. A null table stands for all tables. */
-    private void onGap(@Nullable TableId table) {
+    private void onGap(@Nullable TableId table, Fields fields) {
         gaps.recordGap(table);
+        SnapshotPolicy policy = policies.get();
         if (table != null) {
-            if (auto || plan.contains(table)) {
+            boolean isNew = fields.number(Field.NEW_TABLE).isPresent();
+            if ((isNew ? policy.ofNewTables() : policy.auto()) || plan.contains(table)) {
                 queue(table);
             }
             return;
         }
-        planChanged |= auto || plan.progress().isPresent();
-        if (auto) {
+        planChanged |= policy.auto() || plan.progress().isPresent();
+        if (policy.auto()) {
             plan.restartWithAllTables();
         } else {
             plan.restart();
@@ -121,7 +125,7 @@ final class SnapshotChangeObserver implements CommitStage {
                 || fields.number(Field.DROPPED).isPresent()
                 || fields.text(Field.UNLOGGED).isPresent();
         boolean renamedIntoScope = previousName
-                .filter(name -> plan.contains(name) || (auto && !selector.captures(name)))
+                .filter(name -> plan.contains(name) || (policies.get().auto() && !selector.captures(name)))
                 .isPresent();
         if ((replaced && plan.isInProgress(table))
                 || (renamedIntoScope && selector.captures(table))

@@ -47,7 +47,7 @@ public final class Snapshots implements AutoCloseable {
         plan = new SnapshotPlan(log, gaps);
         throttle = new ChunkThrottle(policies, System::nanoTime);
         worker = new SnapshotWorker(store, threadName, log, plan, throttle, selector, readers);
-        observer = new SnapshotChangeObserver(log, plan, gaps, selector, policy.auto(), this::wake);
+        observer = new SnapshotChangeObserver(log, plan, gaps, selector, policies, this::wake);
     }
 
     /**

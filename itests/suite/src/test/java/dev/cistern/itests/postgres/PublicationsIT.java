@@ -63,7 +63,27 @@ class PublicationsIT extends PostgresFixture {
     }
 
     @Test
+    void theFirstRowsOfANewTableArriveInASnapshotButNotTheRowsOfANewlyIncludedOne() {
+        settings.put("exclude", "shop.old*");
+        sql("CREATE TABLE old (id int PRIMARY KEY)", "INSERT INTO old VALUES (1)");
+        store.create(settings);
+        sql("CREATE TABLE older (id int PRIMARY KEY); INSERT INTO older VALUES (2);"
+                + " CREATE TABLE fresh (id int PRIMARY KEY); INSERT INTO fresh VALUES (3)");
+        store.awaitSnapshot("DONE");
+        store.stop();
+        sql("CREATE TABLE later (id int PRIMARY KEY)", "INSERT INTO later VALUES (4)");
+        store.send("PATCH", "", Map.of("exclude", "")).ok();
+        store.start();
+        Await.until("the gaps", () -> store.records("gap").size() == 4);
+        store.awaitSnapshot("DONE");
+
+        assertThat(caughtUp("read"))
+                .containsExactly("read fresh,key:{id:3},after:{id:3}", "read later,key:{id:4},after:{id:4}");
+    }
+
+    @Test
     void aTableCreatedWhileStoppedGetsOneGapIfItHasRows() {
+        settings.put("snapshot.auto", "false");
         store.create(settings).stop();
         sql(
                 "CREATE TABLE filled (id int PRIMARY KEY)",
@@ -76,7 +96,7 @@ class PublicationsIT extends PostgresFixture {
             store.stop();
         }
         store.start();
-        assertThat(caughtUp("gap", "insert"))
+        assertThat(caughtUp("gap", "insert", "read"))
                 .containsExactly(
                         "gap filled,reason:The table was written to before it was captured",
                         "insert empty,key:{id:2},after:{id:2}",

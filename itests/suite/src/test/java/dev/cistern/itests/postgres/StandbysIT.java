@@ -96,7 +96,8 @@ class StandbysIT {
                     "the wait", status -> status.get("warnings").toString().contains("shop.late begins"));
             statement.execute("INSERT INTO shop.late VALUES (2); COMMIT");
         }
-        Await.until("the gap", () -> !store.records("gap").isEmpty());
+        store.awaitSnapshot("DONE");
+        assertThat(store.records("read")).hasSize(2);
         postgres.execute("INSERT INTO shop.late VALUES (3)");
         assertThat(store.caughtUp(postgres, SHOP, "insert"))
                 .anyMatch(row -> row.at("/after/id").asInt() == 3);

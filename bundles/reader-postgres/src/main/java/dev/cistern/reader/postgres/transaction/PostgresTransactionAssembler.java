@@ -27,6 +27,7 @@ import dev.cistern.reader.postgres.decode.RelationDecoder;
 import dev.cistern.reader.postgres.position.Lsn;
 import dev.cistern.reader.postgres.position.PostgresPosition;
 import dev.cistern.reader.postgres.schema.ddl.DdlTracker;
+import dev.cistern.reader.postgres.schema.publication.PublicationReconciler.MissedChanges;
 import dev.cistern.reader.postgres.snapshot.WalProgress;
 import java.util.List;
 import java.util.Map;
@@ -83,10 +84,13 @@ public final class PostgresTransactionAssembler implements ReplicationStream.Lis
     }
 
     /** Stores a {@code gap} for each table, in the same commit as the reader state that marks the gap as handled. */
-    public void storeGaps(Map<TableId, String> reasons) {
-        if (!reasons.isEmpty()) {
-            List<Gap> gaps = reasons.entrySet().stream()
-                    .map(gap -> new Gap(capture.schemaOf(TableDefinition.nameOnly(gap.getKey())), gap.getValue()))
+    public void storeGaps(Map<TableId, MissedChanges> missed) {
+        if (!missed.isEmpty()) {
+            List<Gap> gaps = missed.entrySet().stream()
+                    .map(gap -> new Gap(
+                            capture.schemaOf(TableDefinition.nameOnly(gap.getKey())),
+                            gap.getValue().reason(),
+                            gap.getValue().isOfNewTable()))
                     .toList();
             capture.commit(Gap.toCommit(gaps, position.text(), System.currentTimeMillis()), position);
         }

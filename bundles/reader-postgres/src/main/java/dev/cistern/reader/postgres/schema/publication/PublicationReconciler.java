@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 
 /**
  * Keeps the publications in step with the source's tables and the store's filter, and detects missed changes. The
@@ -34,6 +35,9 @@ public final class PublicationReconciler {
     private static final String TABLE_KEY_PREFIX = "coverage:";
     private static final int MAX_WARNINGS = 20;
 
+    /** Why a table needs a gap, and whether the table was created during capture. */
+    public record MissedChanges(String reason, boolean isOfNewTable) {}
+
     private final PostgresSession session;
     private final Capture capture;
     private final ReaderState state;
@@ -41,6 +45,7 @@ public final class PublicationReconciler {
     private final String database;
     private final RenameTracker renames;
     private final WalSenderWorkaround workaround;
+    private final KnownTables knownTables;
     private final List<String> warnings = new ArrayList<>();
     private final Map<NamedOid, Boolean> publishedTables = new HashMap<>();
     private final Map<Long, NamedOid> insertOnlyTables = new HashMap<>();
@@ -60,6 +65,7 @@ public final class PublicationReconciler {
         this.renames = renames;
         state = capture.state();
         workaround = new WalSenderWorkaround(session, streamHasPassed);
+        knownTables = new KnownTables(state);
     }
 
     /** Sets up the publications and the stored memberships. Call this before creating the slot. */
@@ -74,6 +80,7 @@ public final class PublicationReconciler {
         Membership newTableMembership = newTableMembership();
         all.forEach(table -> storeIfChanged(
                 table, newTableMembership, capture.matchesFilter(table.id()) ? members.apply(table) : Membership.NONE));
+        knownTables.store(oidsOf(all));
     }
 
     /**
@@ -90,11 +97,11 @@ public final class PublicationReconciler {
     }
 
     /**
-     * Updates the publications, and returns the reason for each table that needs a gap.
+     * Updates the publications, and returns the tables that need a gap.
      *
      * @param idle whether no transaction has ended since the previous call
      */
-    public Map<NamedOid, String> reconcile(boolean idle) {
+    public Map<NamedOid, MissedChanges> reconcile(boolean idle) {
         if (idle && !unfinished) {
             return Map.of();
         }
@@ -120,7 +127,8 @@ public final class PublicationReconciler {
         // Publishing a table creates a catalogue row, whose oid must be stored. Most polls change nothing.
         Function<SourceTable, Membership> afterAdjusting = adjusted ? publications.readMembers() : beforeAdjusting;
         Set<String> obsoleteKeys = new HashSet<>(state.keys(TABLE_KEY_PREFIX));
-        Map<NamedOid, String> gaps = new LinkedHashMap<>();
+        Map<NamedOid, MissedChanges> gaps = new LinkedHashMap<>();
+        LongPredicate isNew = knownTables.newTables();
         for (SourceTable table : tables) {
             String key = TABLE_KEY_PREFIX + table.oid();
             boolean known = obsoleteKeys.remove(key);
@@ -140,7 +148,7 @@ public final class PublicationReconciler {
                 unfinished = true;
                 continue;
             }
-            gap.ifPresent(reason -> gaps.put(table.named(), reason));
+            gap.ifPresent(reason -> gaps.put(table.named(), new MissedChanges(reason, isNew.test(table.oid()))));
             storeIfChanged(
                     table, stored, interrupted && now.coverage() == Coverage.NONE ? Membership.INTERRUPTED : now);
             if (capture.matchesFilter(table.id())) {
@@ -151,6 +159,12 @@ public final class PublicationReconciler {
             }
         }
         obsoleteKeys.forEach(state::remove);
+        // An included table stays new until its capture has begun, which a lock or a deferred gap can delay.
+        knownTables.store(oidsOf(tables.stream()
+                .filter(table -> !isNew.test(table.oid())
+                        || !capture.matchesFilter(table.id())
+                        || publishedTables.getOrDefault(table.named(), false))
+                .toList()));
         showWarnings();
         return gaps;
     }
@@ -193,6 +207,10 @@ public final class PublicationReconciler {
                 tables.stream().map(SourceTable::id).toList(),
                 () -> RenameTracker.columnNames(session, database, named));
         return tables;
+    }
+
+    private static Set<Long> oidsOf(List<SourceTable> tables) {
+        return tables.stream().map(SourceTable::oid).collect(Collectors.toSet());
     }
 
     private Membership newTableMembership() {
