@@ -6,11 +6,16 @@ import dev.cistern.api.reader.ReaderProvider;
 import dev.cistern.api.sink.SinkProvider;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The OSGi services that are registered at one moment. Immutable. */
 public record ServiceSet(List<Object> present) {
     public static final ServiceSet NONE = new ServiceSet(List.of());
+
+    /** The formats bundle registers these one by one, so the lack of one does not make its name wrong. */
+    private static final Set<String> BUILT_IN_FORMATS = Set.of(
+            "json", "debezium-json", "debezium-json-schema", "debezium-json-readable", "canal-json", "kafka-connect");
 
     public ServiceSet with(Object service) {
         return new ServiceSet(
@@ -43,10 +48,10 @@ public record ServiceSet(List<Object> present) {
                 .findFirst();
     }
 
-    /** The format with a name. Empty while no formats bundle is running; otherwise an unknown name is refused. */
+    /** The format with a name. Empty while the formats bundle is stopped or starting; otherwise an unknown name is refused. */
     public Optional<RecordFormat> format(String name) {
         List<String> names = formatNames();
-        if (!names.isEmpty() && !names.contains(name)) {
+        if (!names.isEmpty() && !names.contains(name) && !BUILT_IN_FORMATS.contains(name)) {
             throw CisternException.invalid("There is no format " + name, "Use one of " + String.join(", ", names));
         }
         return findFormat(name);
