@@ -60,7 +60,7 @@ public final class DebeziumPeer implements DebeziumEngine.ChangeConsumer<ChangeE
                 lines.append(id(event.key())).append(' ').append(micros).append('\n');
             } else {
                 rows++;
-                digest = digest * 31 + id(event.key()) * OPS.length() + op(event.value());
+                addToDigest(id(event.key()), op(event.value()));
             }
         }
         if (rows > before && (before == 0 || rows >= expectedRows)) {
@@ -72,6 +72,11 @@ public final class DebeziumPeer implements DebeziumEngine.ChangeConsumer<ChangeE
             committer.markProcessed(batch.get(batch.size() - 1));
         }
         committer.markBatchFinished();
+    }
+
+    /** A snapshot's query has no fixed order, so the order of reads does not count. */
+    private void addToDigest(long id, int op) {
+        digest = OPS.charAt(op) == 'r' ? digest + id * id : digest * 31 + id * OPS.length() + op;
     }
 
     private static long id(String key) {

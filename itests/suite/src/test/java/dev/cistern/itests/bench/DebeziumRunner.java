@@ -63,15 +63,14 @@ final class DebeziumRunner {
                 Await.unchecked(() -> Files.copy(prepared.resolve(file), folder.resolve(file)));
             }
         }
-        return measure(folder, source, rows, String.valueOf(digest));
+        return measure(folder, source, rows, digest);
     }
 
-    /** Measures Debezium's initial snapshot, whose order is fixed, and so checked, only with one thread. */
+    /** Measures Debezium's initial snapshot, and checks that it has the same keys. */
     DrainResult snapshot(Map<String, String> source, int threads, long rows, long digest) {
         Map<String, String> settings = new HashMap<>(source);
         settings.putAll(Map.of("snapshot.mode", "initial", "snapshot.max.threads", String.valueOf(threads)));
-        return measure(
-                Workspace.scratch("bench-debezium"), settings, rows, threads == 1 ? String.valueOf(digest) : ".*");
+        return measure(Workspace.scratch("bench-debezium"), settings, rows, digest);
     }
 
     /** Starts the engine at the end of the source's log. The process prints one line per row. */
@@ -79,7 +78,7 @@ final class DebeziumRunner {
         return launch(prepared, source, 0);
     }
 
-    private DrainResult measure(Path folder, Map<String, String> source, long rows, String digestPattern) {
+    private DrainResult measure(Path folder, Map<String, String> source, long rows, long digest) {
         Process process = launch(folder, source, rows);
         CompletableFuture.delayedExecutor(10, TimeUnit.MINUTES).execute(process::destroyForcibly);
         try (BufferedReader progress = process.inputReader()) {
@@ -87,10 +86,7 @@ final class DebeziumRunner {
             Replay.require(first != null, "Debezium ended or stalled; see", folder);
             ResourceUsage start = ResourceUsage.of(process.toHandle());
             String last = progress.readLine();
-            Replay.require(
-                    String.valueOf(last).matches(rows + " " + digestPattern),
-                    "Debezium gave other changes than Cistern",
-                    last);
+            Replay.require((rows + " " + digest).equals(last), "Debezium gave other changes than Cistern", last);
             return DrainResult.of(
                     rows - Long.parseLong(first.split(" ")[0]),
                     ResourceUsage.of(process.toHandle()).since(start));

@@ -18,7 +18,7 @@ import java.util.zip.CheckedInputStream;
  * per row, so that millions of rows fit in memory.
  *
  * @param checksum the checksum of the whole response, which every other run must reproduce
- * @param digest a digest of the changes' order, ops and keys, computed as the Debezium peer computes it
+ * @param digest a digest of the changes' order, ops and keys, and of the reads' keys, computed as the Debezium peer computes it
  */
 record Replay(long checksum, long digest) {
     private static final List<String> OPS = List.of("insert", "update", "delete", "read");
@@ -72,7 +72,7 @@ record Replay(long checksum, long digest) {
                             "A change does not fit the rows before it",
                             line);
                     hashes[id] = op == 2 ? 0 : hash(between(line, "\"after\":{", '}'));
-                    digest = digest * 31 + (long) id * OPS.size() + op;
+                    digest = op == 3 ? digest + (long) id * id : digest * 31 + (long) id * OPS.size() + op;
                 }
             }
         }
