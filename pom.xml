@@ -50,7 +50,7 @@
     <excludedGroups>slow</excludedGroups>
     <!-- The quick tests end before the optimising compiler pays off. The full flag turns it on, as in production. -->
     <jitLevel>1</jitLevel>
-    <!-- Without a limit, each test JVM grows to a quarter of the memory that the servers need too. -->
+    <!-- The heap is limited, because by default each test JVM may take a quarter of the memory, and the servers then lack it. -->
     <argLine>-Xmx3g -XX:TieredStopAtLevel=${jitLevel}</argLine>
     <!-- The quick suite waits for half of its time, so two JVMs share its classes. -->
     <forks>2</forks>

@@ -155,8 +155,13 @@ public abstract class ReaderContract {
     void connectionsCutAtAnyByteLoseAndRepeatNothing() throws IOException {
         Random random = new Random(3);
         try (Proxy proxy = new Proxy(source.port())) {
-            proxy.reroute(settings);
-            FaultCheck.run(store.create(settings), source, SHOP, 3, 3, () -> proxy.cutAfter(random.nextInt(50_000)));
+            FaultCheck.run(
+                    store.create(proxy.reroute(settings)),
+                    source,
+                    SHOP,
+                    3,
+                    3,
+                    () -> proxy.cutAfter(random.nextInt(50_000)));
             store.close();
         }
     }

@@ -5,7 +5,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -40,12 +39,9 @@ public final class DelayingProxy implements AutoCloseable {
         });
     }
 
-    /** Returns settings in which this proxy's port replaces the server's. */
+    /** Returns a copy of the settings, in which this proxy's port replaces the server's. */
     public Map<String, String> reroute(Map<String, String> settings) {
-        Map<String, String> rerouted = new HashMap<>(settings);
-        rerouted.replaceAll(
-                (key, value) -> value.replace(String.valueOf(serverPort), String.valueOf(listener.getLocalPort())));
-        return rerouted;
+        return Proxy.withPort(settings, serverPort, listener.getLocalPort());
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,9 +60,15 @@ public final class Proxy implements AutoCloseable {
         return listener.getLocalPort();
     }
 
-    /** Puts this proxy's port in place of the server's in a store's settings. */
-    public void reroute(Map<String, String> settings) {
-        settings.put("url", settings.get("url").replace(":" + serverPort, ":" + port()));
+    /** Returns a copy of a store's settings, in which this proxy's port replaces the server's. */
+    public Map<String, String> reroute(Map<String, String> settings) {
+        return withPort(settings, serverPort, port());
+    }
+
+    static Map<String, String> withPort(Map<String, String> settings, int from, int to) {
+        Map<String, String> rerouted = new HashMap<>(settings);
+        rerouted.replaceAll((key, value) -> value.replaceAll("\\b" + from + "\\b", String.valueOf(to)));
+        return rerouted;
     }
 
     /** Sends new connections to another server. */

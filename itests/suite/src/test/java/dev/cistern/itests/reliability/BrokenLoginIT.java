@@ -32,9 +32,7 @@ class BrokenLoginIT {
     @MethodSource("databases")
     void aSourceIsTriedAgain(Database source) throws IOException {
         try (Proxy proxy = new Proxy(source.port())) {
-            Map<String, String> settings = source.storeSettings(NAME);
-            proxy.reroute(settings);
-            assertUnreachableAtEachByte(proxy, "/api/v1/check", settings);
+            assertUnreachableAtEachByte(proxy, "/api/v1/check", proxy.reroute(source.storeSettings(NAME)));
         }
     }
 

@@ -60,8 +60,7 @@ final class LoadedPipeline implements AutoCloseable {
         this.source = source;
         this.store = store;
         proxy = new Proxy(source.port());
-        Map<String, String> settings = source.storeSettings(NAMESPACE);
-        proxy.reroute(settings);
+        Map<String, String> settings = proxy.reroute(source.storeSettings(NAMESPACE));
         // With these settings a segment is rolled, rewritten and deleted about every second.
         settings.putAll(
                 Map.of("retention.time", "6s", "segment.size", "1MB", "snapshot.chunk", "50", "snapshot.rate", "500"));

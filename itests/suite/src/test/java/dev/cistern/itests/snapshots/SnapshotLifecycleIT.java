@@ -218,9 +218,8 @@ class SnapshotLifecycleIT extends SnapshotFixture {
     void aSnapshotSurvivesBrokenConnections() throws IOException {
         fill("t", 400);
         try (Proxy proxy = new Proxy(source.port())) {
-            proxy.reroute(settings);
             settings.put("snapshot.rate", "400");
-            store.create(settings);
+            store.create(proxy.reroute(settings));
             awaitRows(100);
             proxy.cutAll();
             assertReplayEqualsSelect();
