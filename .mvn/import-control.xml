@@ -259,7 +259,7 @@
       <allow pkg="dev.cistern.runtime.(lifecycle|config)" regex="true"/>
     </subpackage>
     <subpackage name="snapshot">
-      <allow pkg="dev.cistern.runtime.(snapshot|commit|config|filter|state)" regex="true"/>
+      <allow pkg="dev.cistern.runtime.(snapshot|commit|config|filter|search|state)" regex="true"/>
     </subpackage>
     <subpackage name="rows">
       <allow pkg="dev.cistern.runtime.(rows|commit|config|filter|snapshot|state)" regex="true"/>

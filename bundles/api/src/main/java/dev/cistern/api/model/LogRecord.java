@@ -114,8 +114,9 @@ public final class LogRecord {
     }
 
     /**
-     * Returns whether this is one of the derived deletes that empty a table before a snapshot whose rows no key relates
-     * to the old ones. They are no changes of the source, and only consumers that ignore snapshot markers need them.
+     * Returns whether this is one of the derived deletes that empty a table before its snapshot. Cistern adds them when
+     * the snapshot's rows cannot replace the old ones by key, because the table has no key or DDL has converted it. The
+     * source did not delete these rows, so only consumers that ignore snapshot markers need the deletes.
      */
     public boolean isDeleteBeforeSnapshot() {
         return op == Op.DELETE

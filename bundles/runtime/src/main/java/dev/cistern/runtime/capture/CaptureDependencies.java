@@ -9,6 +9,7 @@ import dev.cistern.api.rows.KeptRows;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.api.transaction.TransactionEngine;
 import dev.cistern.runtime.config.KeepSetting;
+import dev.cistern.runtime.config.SnapshotPolicy;
 import dev.cistern.runtime.config.StoreFiles;
 
 /** Everything that a capture is built from. When any component changes, the capture is restarted. */
@@ -18,7 +19,7 @@ public record CaptureDependencies(
         Source source,
         FilterRules rules,
         KeepSetting keep,
-        boolean autoSnapshots,
+        SnapshotPolicy.Auto autoSnapshots,
         ReaderProvider reader,
         FilterEngine filterEngine,
         TransactionEngine transactionEngine,

@@ -12,6 +12,7 @@ import dev.cistern.runtime.rows.RepairScheduler;
 import dev.cistern.runtime.rows.RowKeeper;
 import dev.cistern.runtime.rows.RowMaintenance;
 import dev.cistern.runtime.snapshot.AlignedReaders;
+import dev.cistern.runtime.snapshot.DeliveredRowSearch;
 import dev.cistern.runtime.snapshot.SnapshotTableSelector;
 import dev.cistern.runtime.snapshot.Snapshots;
 import java.time.InstantSource;
@@ -56,6 +57,7 @@ final class CommitPipeline implements AutoCloseable {
                 "cistern-snapshot-" + store,
                 writer,
                 new SnapshotTableSelector(engine, rules, filter),
+                DeliveredRowSearch.of(dependencies.log(), table -> keeper().wasRead(table)),
                 settings::snapshotPolicy,
                 tableReaders);
         silentSnapshots = new Snapshots(
@@ -63,6 +65,7 @@ final class CommitPipeline implements AutoCloseable {
                 "cistern-repair-" + store,
                 new SilentAppender(writer),
                 new SnapshotTableSelector(engine, rules, filter, policy::required),
+                DeliveredRowSearch.NONE,
                 () -> settings.snapshotPolicy().withoutAutomaticSnapshots(),
                 tableReaders);
         snapshots.prepare(writer.openedPosition(), dependencies.log().status().firstOffset());

@@ -9,16 +9,24 @@ import dev.cistern.api.settings.Settings;
  * When a store takes snapshots by itself, and how fast it reads them.
  *
  * @param atStart whether a new store takes a snapshot of all of its tables
- * @param auto whether a table gets a snapshot when it is newly included or has a gap
- * @param ofNewTables whether a table gets a snapshot when it was created during capture, and its first rows were missed
  */
-public record SnapshotPolicy(boolean atStart, boolean auto, boolean ofNewTables, long rowsPerSecond, long rowsPerRead) {
+public record SnapshotPolicy(boolean atStart, Auto auto, long rowsPerSecond, long rowsPerRead) {
+    /** Which tables get a snapshot later without a request. */
+    public enum Auto {
+        NEVER,
+        /** A table that was created during capture, and whose first rows were missed. */
+        NEW_TABLES,
+        /** Any table that is newly included or has a gap. */
+        ALWAYS
+    }
+
     static SnapshotPolicy of(Settings settings) {
         boolean atStart = settings.get(StoreKeys.START).equalsIgnoreCase("snapshot");
         return new SnapshotPolicy(
                 atStart,
-                settings.find(StoreKeys.SNAPSHOT_AUTO).orElse(atStart),
-                settings.find(StoreKeys.SNAPSHOT_AUTO).orElse(true),
+                settings.find(StoreKeys.SNAPSHOT_AUTO)
+                        .map(auto -> auto ? Auto.ALWAYS : Auto.NEVER)
+                        .orElse(atStart ? Auto.ALWAYS : Auto.NEW_TABLES),
                 settings.find(StoreKeys.SNAPSHOT_RATE).orElse(Long.MAX_VALUE),
                 settings.get(StoreKeys.SNAPSHOT_CHUNK));
     }
@@ -33,11 +41,11 @@ public record SnapshotPolicy(boolean atStart, boolean auto, boolean ofNewTables,
 
     /** The same speed, for reads that only their owner requests. */
     public SnapshotPolicy withoutAutomaticSnapshots() {
-        return new SnapshotPolicy(false, false, false, rowsPerSecond, rowsPerRead);
+        return new SnapshotPolicy(false, Auto.NEVER, rowsPerSecond, rowsPerRead);
     }
 
     void check(ReaderProvider reader, Source source) {
-        if ((atStart || auto) && !reader.hasSnapshots(source)) {
+        if ((atStart || auto == Auto.ALWAYS) && !reader.hasSnapshots(source)) {
             throw unsupported(
                     source,
                     (atStart ? "Choose another start" : "Remove snapshot.auto")

@@ -27,7 +27,7 @@ public final class StoreKeys {
             "Where a new store begins: now or, where the source allows it, snapshot, earliest, a time or a position");
     static final Setting<Boolean> SNAPSHOT_AUTO = Setting.choice(
                     "snapshot.auto",
-                    "Whether a table gets a snapshot when it is newly included or has a gap; by default true if start is snapshot, and otherwise only for a new table whose first rows were missed",
+                    "Whether a table gets a snapshot when it is newly included or has a gap; true by default if start is snapshot",
                     "true",
                     "false")
             .withDefault(null);

@@ -83,6 +83,13 @@ public final class RowKeeper implements CommitStage, Cascades, AutoCloseable {
         return rows.lostRepairs();
     }
 
+    /** Whether a table is kept, and has been read to its end. Any thread may ask. */
+    public boolean wasRead(TableId table) {
+        return log.withLock(() -> rows.status(table))
+                .filter(kept -> kept.state() != KeptTable.State.UNREAD)
+                .isPresent();
+    }
+
     @Override
     public void require(Map<TableId, Set<String>> tables) {
         policy.required().forEach((table, columns) -> {
@@ -120,12 +127,8 @@ public final class RowKeeper implements CommitStage, Cascades, AutoCloseable {
      */
     @Override
     public void reportUnlogged(TableId table, Unlogged changes, String reason, ChangeSink records) {
-        boolean wasRead = rows.status(table)
-                .filter(kept -> kept.state() != KeptTable.State.UNREAD)
-                .isPresent();
-        boolean repairable = policy.canRepair() && (wasRead || snapshots.covers(table));
+        boolean repairable = policy.canRepair() && (wasRead(table) || snapshots.covers(table));
         if (policy.captures(table) && !repairable && !rows.hasGap(table)) {
-
             new Gap(log.define(TableDefinition.nameOnly(table)), reason).writeTo(records, writer);
             if (policy.canRepair() && (changes != Unlogged.ROUTINE_CHANGE || policy.keeps(table))) {
                 snapshots.requestWithinTransaction(table);

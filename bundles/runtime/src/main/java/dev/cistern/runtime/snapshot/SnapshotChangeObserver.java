@@ -13,6 +13,7 @@ import dev.cistern.api.model.TransactionInfo;
 import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.commit.RowKey;
 import dev.cistern.runtime.config.SnapshotPolicy;
+import dev.cistern.runtime.config.SnapshotPolicy.Auto;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -101,16 +102,16 @@ final class SnapshotChangeObserver implements CommitStage {
     /** Rows that were read before a gap may be out of date. A null table stands for all tables. */
     private void onGap(@Nullable TableId table, Fields fields) {
         gaps.recordGap(table);
-        SnapshotPolicy policy = policies.get();
+        Auto auto = policies.get().auto();
         if (table != null) {
             boolean isNew = fields.number(Field.NEW_TABLE).isPresent();
-            if ((isNew ? policy.ofNewTables() : policy.auto()) || plan.contains(table)) {
+            if (auto == Auto.ALWAYS || (auto == Auto.NEW_TABLES && isNew) || plan.contains(table)) {
                 queue(table);
             }
             return;
         }
-        planChanged |= policy.auto() || plan.progress().isPresent();
-        if (policy.auto()) {
+        planChanged |= auto == Auto.ALWAYS || plan.progress().isPresent();
+        if (auto == Auto.ALWAYS) {
             plan.restartWithAllTables();
         } else {
             plan.restart();
@@ -125,7 +126,8 @@ final class SnapshotChangeObserver implements CommitStage {
                 || fields.number(Field.DROPPED).isPresent()
                 || fields.text(Field.UNLOGGED).isPresent();
         boolean renamedIntoScope = previousName
-                .filter(name -> plan.contains(name) || (policies.get().auto() && !selector.captures(name)))
+                .filter(name ->
+                        plan.contains(name) || (policies.get().auto() == Auto.ALWAYS && !selector.captures(name)))
                 .isPresent();
         if ((replaced && plan.isInProgress(table))
                 || (renamedIntoScope && selector.captures(table))

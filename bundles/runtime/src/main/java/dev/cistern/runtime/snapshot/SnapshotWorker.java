@@ -41,6 +41,7 @@ final class SnapshotWorker implements AutoCloseable {
     private final SnapshotPlan plan;
     private final ChunkThrottle throttle;
     private final SnapshotTableSelector selector;
+    private final DeliveredRowSearch delivered;
     private final Supplier<TableReader> readers;
     private final Semaphore wakeUps = new Semaphore(0);
     private final Thread thread;
@@ -61,12 +62,14 @@ final class SnapshotWorker implements AutoCloseable {
             SnapshotPlan plan,
             ChunkThrottle throttle,
             SnapshotTableSelector selector,
+            DeliveredRowSearch delivered,
             Supplier<TableReader> readers) {
         this.store = store;
         this.log = log;
         this.plan = plan;
         this.throttle = throttle;
         this.selector = selector;
+        this.delivered = delivered;
         this.readers = readers;
         thread = new Thread(this::run, threadName);
     }
@@ -162,7 +165,8 @@ final class SnapshotWorker implements AutoCloseable {
             return !changes.isInvalid();
         });
         return canContinue
-                && new TableSnapshot(log, plan, throttle, selector, connect(), table, scan.get(), changes).run();
+                && new TableSnapshot(log, plan, throttle, selector, delivered, connect(), table, scan.get(), changes)
+                        .run();
     }
 
     /**

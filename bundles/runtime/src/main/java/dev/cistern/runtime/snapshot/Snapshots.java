@@ -10,6 +10,7 @@ import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.storage.ChangeLog;
 import dev.cistern.runtime.commit.CommitStage;
 import dev.cistern.runtime.config.SnapshotPolicy;
+import dev.cistern.runtime.config.SnapshotPolicy.Auto;
 import dev.cistern.runtime.state.StateMap;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +38,7 @@ public final class Snapshots implements AutoCloseable {
             String threadName,
             LogAppender log,
             SnapshotTableSelector selector,
+            DeliveredRowSearch delivered,
             Supplier<SnapshotPolicy> policies,
             Supplier<TableReader> readers) {
         this.log = log;
@@ -46,7 +48,7 @@ public final class Snapshots implements AutoCloseable {
         gaps = new GapRepairs(log);
         plan = new SnapshotPlan(log, gaps);
         throttle = new ChunkThrottle(policies, System::nanoTime);
-        worker = new SnapshotWorker(store, threadName, log, plan, throttle, selector, readers);
+        worker = new SnapshotWorker(store, threadName, log, plan, throttle, selector, delivered, readers);
         observer = new SnapshotChangeObserver(log, plan, gaps, selector, policies, this::wake);
     }
 
@@ -85,7 +87,7 @@ public final class Snapshots implements AutoCloseable {
                 .isPresent()) {
             plan.restart();
         }
-        if (isNewStore ? policy.atStart() : policy.auto() && previousRules.isPresent()) {
+        if (isNewStore ? policy.atStart() : policy.auto() == Auto.ALWAYS && previousRules.isPresent()) {
             plan.requestAllExcept(isNewStore ? SnapshotPlan.NO_TABLES : previousRules.orElseThrow());
             plan.updateSummary();
         }

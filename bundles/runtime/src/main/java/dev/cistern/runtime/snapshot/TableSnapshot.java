@@ -8,6 +8,7 @@ import dev.cistern.api.snapshot.TableReader;
 import dev.cistern.api.snapshot.TableScan;
 import dev.cistern.api.snapshot.View;
 import dev.cistern.runtime.commit.RowKey;
+import dev.cistern.runtime.search.DeliveredRows;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,7 @@ record TableSnapshot(
         SnapshotPlan plan,
         ChunkThrottle throttle,
         SnapshotTableSelector selector,
+        DeliveredRowSearch delivered,
         TableReader reader,
         ListedTable table,
         TableScan scan,
@@ -37,8 +39,7 @@ record TableSnapshot(
         // Capture must first reach the definition that the scan found in the catalogue.
         synchronizer().awaitCapture(reader.view());
         if (scan.definition().key().isEmpty()) {
-            synchronizer().awaitBarrier();
-            return !changes.isInvalid() && synchronizer().readWholeTable(this::appendWholeTable);
+            return runWithoutKey();
         }
         if (log.withLock(plan::progress).isEmpty()) {
             append(records -> plan.begin(table, scan, records));
@@ -111,12 +112,38 @@ record TableSnapshot(
         }
     }
 
-    /** Appends the snapshot of a table without a key, as one transaction. Returns true. */
-    private boolean appendWholeTable(SnapshotChunk chunk, View view, byte[] position) {
+    private boolean runWithoutKey() throws InterruptedException {
+        Optional<DeliveredRows> oldRows = delivered.find(scan.definition());
+        if (oldRows.isPresent() && changes.isInvalid()) {
+            // On a busy table, the changes can overflow during every search, so the attempts must be counted.
+            throw ScanSynchronizer.busyWithoutKey();
+        }
+        synchronizer().awaitBarrier();
+        return !changes.isInvalid()
+                && synchronizer().readWholeTable((rows, view, position) -> {
+                    if (oldRows.isEmpty()) {
+                        return appendWholeTable(records -> {}, rows, view, position);
+                    }
+                    // A search sees only durable records. Any later change of the table fails this attempt.
+                    log.runWithLock(log::sync);
+                    try (SpooledDeletes deletes = new SpooledDeletes()) {
+                        oldRows.get().forEach(deletes::add);
+                        return appendWholeTable(
+                                records -> deletes.drainTo(records, log.define(scan.definition())),
+                                rows,
+                                view,
+                                position);
+                    }
+                });
+    }
+
+    /** Appends the snapshot of a table without a key after the deletes of its old rows, as one transaction. Returns true. */
+    private boolean appendWholeTable(ChangeSource deletes, SnapshotChunk chunk, View view, byte[] position) {
         boolean appended = log.withLock(() -> {
             changes.discardVisibleIn(view);
             return changes.isEmpty()
                     && append(records -> {
+                        deletes.drainTo(records);
                         plan.begin(table, scan, records);
                         TableSnapshotProgress end =
                                 plan.progress().orElseThrow().after(position, true, chunk.count());

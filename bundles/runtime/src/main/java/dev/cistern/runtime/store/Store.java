@@ -395,14 +395,13 @@ public final class Store extends ManagedInstance {
             String scheme = config.source().scheme();
             stop(() -> RunStatus.waiting(MissingBundleErrors.reader(scheme, catalogue)));
         } else {
-            boolean auto = config.snapshots().auto();
             startCapture(new CaptureDependencies(
                     files,
                     settings,
                     config.source(),
                     config.rules(),
                     config.keep(),
-                    auto,
+                    config.snapshots().auto(),
                     reader,
                     filter,
                     transactions,

@@ -29,7 +29,7 @@ final class StoreSettings implements CaptureSettings {
     private volatile @Nullable StoreConfig config;
     private volatile Map<String, String> lastValidSettings = Map.of();
     private volatile Map<String, String> maskedSettings = Map.of();
-    private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, false, false, 1, 1);
+    private volatile SnapshotPolicy snapshotPolicy = new SnapshotPolicy(false, SnapshotPolicy.Auto.NEVER, 1, 1);
 
     StoreSettings(StoreFiles files, Placeholders placeholders) {
         this.files = files;

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class ChunkThrottleTest {
     private long nanos;
     private final ChunkThrottle throttle =
-            new ChunkThrottle(() -> new SnapshotPolicy(false, false, false, 1000, 100_000), () -> nanos);
+            new ChunkThrottle(() -> new SnapshotPolicy(false, SnapshotPolicy.Auto.NEVER, 1000, 100_000), () -> nanos);
 
     @Test
     void thePauseFillsWhatTheReadLeftOfItsShareOfASecond() {

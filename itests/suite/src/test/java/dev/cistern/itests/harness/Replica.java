@@ -43,6 +43,10 @@ public final class Replica {
     /** The rows that the snapshot's table held when the snapshot began, and that no record has touched since. */
     private Map<Map<String, Object>, List<Map<String, Object>>> unreadRows = new HashMap<>();
 
+    /** The copies of each row that were deleted before a snapshot without a key. The rows stay, to check the reads. */
+    private final Map<Map<String, Object>, Integer> deletedBeforeSnapshot = new HashMap<>();
+
+    private final Set<String> tablesWithoutKey = new HashSet<>();
     private long nextOffset;
     private String transaction;
 
@@ -106,12 +110,7 @@ public final class Replica {
             case "commit" -> transaction = null;
             case "insert" -> add(record, values(record.get("after")));
             case "update", "delete" -> change(record);
-            case "snapshot-begin" -> {
-                require(snapshotTable == null, "begins within the snapshot of " + snapshotTable, record);
-                snapshotTable = table;
-                unreadRows = new HashMap<>();
-                rowsOf(table).forEach((key, rows) -> unreadRows.put(key, new ArrayList<>(rows)));
-            }
+            case "snapshot-begin" -> beginSnapshot(record);
             case "read" -> read(record);
             case "snapshot-end" -> endSnapshot(record);
             case "gap" -> {
@@ -159,8 +158,11 @@ public final class Replica {
         boolean update = record.has("after");
         Map<String, Object> oldKey =
                 record.has("key") ? values(record.get(record.has("oldKey") ? "oldKey" : "key")) : null;
-        // The deletes before the snapshot of a table without a key are left out, so that its reads can be checked.
-        if (oldKey == null && (!isComplete(table) || transaction.startsWith("snapshot:"))) {
+        if (oldKey == null && !isComplete(table)) {
+            return;
+        }
+        if (oldKey == null && transaction.startsWith("snapshot:")) {
+            deletedBeforeSnapshot.merge(values(record.get("before")), 1, Integer::sum);
             return;
         }
         boolean known = isComplete(table) || rowsOf(table).containsKey(oldKey);
@@ -176,6 +178,22 @@ public final class Replica {
             row.putAll(values(record.get("after")));
             add(record, row);
         }
+    }
+
+    private void beginSnapshot(JsonNode record) {
+        require(snapshotTable == null, "begins within the snapshot of " + snapshotTable, record);
+        snapshotTable = record.get("table").asText();
+        unreadRows = new HashMap<>();
+        rowsOf(snapshotTable).forEach((key, rows) -> unreadRows.put(key, new ArrayList<>(rows)));
+        if (tablesWithoutKey.contains(snapshotTable) && isComplete(snapshotTable)) {
+            Map<Map<String, Object>, Integer> held = new HashMap<>();
+            unreadRows.forEach((row, copies) -> held.put(row, copies.size()));
+            require(
+                    deletedBeforeSnapshot.equals(held),
+                    "follows deletes of other rows than " + shortened(held),
+                    record);
+        }
+        deletedBeforeSnapshot.clear();
     }
 
     private void read(JsonNode record) {
@@ -228,7 +246,10 @@ public final class Replica {
                 rowsOf(record.get("table").asText()).computeIfAbsent(key, unused -> new ArrayList<>(1));
         require(same.isEmpty() || !record.has("key"), "makes a row that exists", record);
         same.add(row);
-        if (record.has("key")) {
+        if (!record.has("key")) {
+            tablesWithoutKey.add(record.get("table").asText());
+        } else {
+            tablesWithoutKey.remove(record.get("table").asText());
             deletedIn(record.get("table").asText()).remove(key);
             if (record.get("table").asText().equals(snapshotTable)) {
                 unreadRows.remove(key);

@@ -2,6 +2,7 @@ package dev.cistern.itests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cistern.itests.harness.Await;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,33 @@ class PublicationsIT extends PostgresFixture {
 
         assertThat(caughtUp("read"))
                 .containsExactly("read fresh,key:{id:3},after:{id:3}", "read later,key:{id:4},after:{id:4}");
+    }
+
+    @Test
+    void theSnapshotOfANewTableWithoutAKeyDeletesTheRowsThatHaveArrivedSinceItsGap() {
+        settings.putAll(Map.of(
+                "snapshot.rate",
+                "1",
+                "mask.columns",
+                "shop.fresh.secret",
+                "mask.secret",
+                "a key of sixteen characters"));
+        sql("CREATE TABLE slow (id int PRIMARY KEY)", "INSERT INTO slow SELECT generate_series(1, 100)");
+        store.create(settings).snapshot("shop.slow");
+        sql("CREATE TABLE fresh (n int, secret text); INSERT INTO fresh VALUES (1, 'a')");
+        Await.until("the gap", () -> !store.records("gap").isEmpty());
+        sql("INSERT INTO fresh VALUES (2, 'b')");
+        caughtUp("insert");
+        store.send("PATCH", "", Map.of("snapshot.rate", "100000")).ok();
+        store.awaitSnapshot("DONE");
+
+        assertThat(caughtUp("insert", "delete", "read"))
+                .filteredOn(record -> record.contains(" fresh,"))
+                .extracting(record -> record.replaceFirst(" .*\\{n:(.).*", " $1"))
+                .containsExactly("insert 2", "delete 2", "read 1", "read 2");
+        JsonNode deleted = store.records("delete").get(0).get("before");
+        assertThat(store.records("insert"))
+                .anyMatch(insert -> insert.get("after").equals(deleted));
     }
 
     @Test

@@ -145,6 +145,56 @@ class LateSinksIT extends RowsFixture {
     }
 
     @Test
+    void aTopicGetsNoSecondCopyOfARowWithoutAKeyThatIsNotKept() {
+        sql("CREATE TABLE bag (n INT)", "INSERT INTO bag VALUES (1), (2)");
+        store.create(settings);
+        KafkaBroker kafka = KafkaBroker.shared();
+        Installation.shared().withSink("kafka");
+        sink.put(NAMESPACE, kafka.url(), "topic.prefix", "unkept", "tombstones.on.delete", "false");
+        sql("INSERT INTO bag VALUES (3), (3), (4)", "DELETE FROM bag WHERE n IN (1, 4)");
+        store.snapshot("kept.bag").awaitSnapshot("DONE");
+        sql("ALTER TABLE bag RENAME COLUMN n TO m, ADD c INT DEFAULT 7");
+        store.snapshot("kept.bag").awaitSnapshot("DONE");
+        awaitDelivery();
+
+        assertThat(kafka.read("unkept.kept.bag"))
+                .extracting(message -> message.value().replaceFirst(".*?:\\{(.*?)}.*\"op\":\"(.).*", "$2 $1"))
+                .map(change -> change.replace("\"", ""))
+                .containsExactly(
+                        "c n:3",
+                        "c n:3",
+                        "c n:4",
+                        "d n:1",
+                        "d n:4", // The source's changes.
+                        "d n:3",
+                        "d n:3",
+                        "r n:2",
+                        "r n:3",
+                        "r n:3", // The first snapshot.
+                        "d m:3,c:7",
+                        "d m:3,c:7",
+                        "d m:2,c:7",
+                        "r m:2,c:7",
+                        "r m:3,c:7",
+                        "r m:3,c:7");
+    }
+
+    @Test
+    void theSnapshotOfATableThatIsIncludedAgainDeletesTheRowsThatAreNoLongerKept() {
+        sql("CREATE TABLE bag (n INT)", "INSERT INTO bag VALUES (1)");
+        startWithSnapshot();
+        store.send("PATCH", "", Map.of("exclude", "kept.bag")).ok();
+        store.awaitMarker(source, NAMESPACE);
+        store.send("PATCH", "", Map.of("exclude", "")).ok();
+        Await.until("the second read", () -> store.records("read").size() == 202);
+
+        assertThat(store.records("delete", "read"))
+                .filteredOn(record -> record.get("table").asText().equals("bag"))
+                .extracting(record -> record.get("op").asText())
+                .containsExactly("read", "delete", "read");
+    }
+
+    @Test
     void aStreamThatStoppedAtAGapGoesOnOnceASnapshotIsRequested() {
         KafkaBroker kafka = KafkaBroker.shared();
         store.create(settings).stop();
