@@ -27,7 +27,7 @@ public final class StoreKeys {
             "Where a new store begins: now or, where the source allows it, snapshot, earliest, a time or a position");
     static final Setting<Boolean> SNAPSHOT_AUTO = Setting.choice(
                     "snapshot.auto",
-                    "Whether a table gets a snapshot when it is newly included or has a gap; true by default if start is snapshot",
+                    "Whether a table gets a snapshot when it is newly included or has a gap; true by default if start is snapshot. Otherwise, by default only a new table whose first rows were missed gets one",
                     "true",
                     "false")
             .withDefault(null);

@@ -14,11 +14,11 @@ import java.util.function.Consumer;
 
 /**
  * The rows of a table without a key that the log has given its consumers, and has not removed since. The log is read
- * backwards, so only the removals of rows whose insert has not been reached take memory. If there are too many, half of
- * the rows, chosen by their hash, are left to another pass.
+ * backwards, so a row takes memory only from its delete or update back to the record that added it. If too many rows
+ * are in memory, half of all rows, chosen by their hash, are left to another pass.
  */
 public final class DeliveredRows {
-    /** What a removal takes in a hash map. */
+    /** The memory that one removed row takes in the hash map. */
     private static final int ENTRY_BYTES = 80;
 
     private final TableDefinition table;

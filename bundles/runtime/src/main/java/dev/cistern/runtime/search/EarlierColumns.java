@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Gives the rows of older records a table's current columns, while its DDL is read backwards. Not thread-safe. */
+/** Converts the rows of older records to a table's current columns, while its DDL is read backwards. Not thread-safe. */
 final class EarlierColumns {
     /** Where older records have a current column's value. */
     private sealed interface Origin {}
@@ -69,13 +69,17 @@ final class EarlierColumns {
             if (index < 0) {
                 return Optional.empty();
             }
-            Row row = origin instanceof Added added ? added.fill : image.isKnown(index) ? image : fallback;
+            Row row = origin instanceof Added added ? added.fill : withValue(index, image, fallback);
             if (!row.isKnown(index)) {
                 return Optional.empty();
             }
             cells.copy(row, index);
         }
         return Optional.of(out.toByteArray());
+    }
+
+    private static Row withValue(int column, Row preferred, Row fallback) {
+        return preferred.isKnown(column) ? preferred : fallback;
     }
 
     /** Returns -1 if the table lacks the column, or if its values there do not fit the current column. */

@@ -85,7 +85,7 @@ final class RecordsSinceEmpty {
         }
     }
 
-    /** Whether consumers have no older rows under this table's name, or only rows that they hold by a key. */
+    /** Whether a record empties, replaces or renames the table, or is from a time when the table had a key. */
     private static boolean endsSearch(LogRecord record) {
         if (record.op() != Op.DDL) {
             return record.op() == Op.TRUNCATE

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public record ServiceSet(List<Object> present) {
     public static final ServiceSet NONE = new ServiceSet(List.of());
 
-    /** The formats bundle registers these one by one, so the lack of one does not make its name wrong. */
+    /** The formats bundle registers these formats one by one, so a missing one may be about to start. */
     private static final Set<String> BUILT_IN_FORMATS = Set.of(
             "json", "debezium-json", "debezium-json-schema", "debezium-json-readable", "canal-json", "kafka-connect");
 

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 /** Finds the rows that the snapshot of a table without a key must delete first, since its reads cannot replace them. */
 @FunctionalInterface
 public interface DeliveredRowSearch {
-    /** For reads that consumers do not get. */
+    /** Finds nothing, for the silent reads that only fill the kept rows. */
     DeliveredRowSearch NONE = table -> Optional.empty();
 
     /** Searches a log, except for the tables whose deletes come from the kept rows. */
@@ -20,6 +20,6 @@ public interface DeliveredRowSearch {
                 : Optional.of(new DeliveredRows(log, table, SnapshotMemory.concurrentChangesBytes()));
     }
 
-    /** It can take long, so call it without the writer's lock. */
+    /** The search can take long, so call this method without the writer's lock. */
     Optional<DeliveredRows> find(TableDefinition table);
 }

@@ -115,7 +115,8 @@ record TableSnapshot(
     private boolean runWithoutKey() throws InterruptedException {
         Optional<DeliveredRows> oldRows = delivered.find(scan.definition());
         if (oldRows.isPresent() && changes.isInvalid()) {
-            // On a busy table, the changes can overflow during every search, so the attempts must be counted.
+            // A busy table's concurrent changes can exceed their memory limit during every search. Returning false
+            // would retry forever, whereas this error is retried only a few times.
             throw ScanSynchronizer.busyWithoutKey();
         }
         synchronizer().awaitBarrier();
